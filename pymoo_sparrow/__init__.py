@@ -1,0 +1,33 @@
+"""Swarm algorithms for pymoo, and Pareto-optimal association rules."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from pymoo_sparrow.algorithms.awssa import AWSSA as AWSSA
+    from pymoo_sparrow.algorithms.ssa import SSA as SSA
+    from pymoo_sparrow.data.transactions import Transactions as Transactions
+    from pymoo_sparrow.rules.problem import ARMProblem as ARMProblem
+    from pymoo_sparrow.rules.sampling import RowSampling as RowSampling
+
+# Names load on first use, so that `--help` and the swarms do not pay for pandas.
+_HOMES = {
+    "AWSSA": "algorithms.awssa",
+    "SSA": "algorithms.ssa",
+    "Transactions": "data.transactions",
+    "ARMProblem": "rules.problem",
+    "RowSampling": "rules.sampling",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

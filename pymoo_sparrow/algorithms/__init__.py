@@ -1,0 +1,1 @@
+"""General pymoo algorithms. Nothing here knows about rules."""

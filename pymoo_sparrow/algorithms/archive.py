@@ -1,0 +1,58 @@
+"""The best solutions of a whole run."""
+
+import moocore
+import numpy as np
+
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.selection import HUGE, best_row, thin
+
+
+@kernel
+def _newcomers(kept: np.ndarray, F: np.ndarray, cv: np.ndarray) -> np.ndarray:
+    """Which rows of `F` are feasible and neither dominated nor equalled by a row of `kept`."""
+    new = np.empty(len(F), np.bool_)
+    for i in range(len(F)):
+        new[i] = cv[i] <= 0
+        for k in range(len(kept)):
+            if not new[i]:
+                break
+            beats = False
+            for j in range(F.shape[1]):
+                beats |= F[i, j] < kept[k, j]
+            new[i] = beats
+    return new
+
+
+class ParetoArchive:
+    """Distinct, feasible, non-dominated points; the least infeasible one until there are any.
+
+    On one objective that is the single best point. Past `capacity`, the most crowded go.
+    """
+
+    def __init__(self, first: Points, capacity: int) -> None:
+        self.capacity = capacity
+        self.points = first.take(np.array([best_row(first.F, first.cv)]))
+        self.add(first)
+
+    def add(self, batch: Points) -> bool:
+        """Take in a batch, and tell whether the archive changed."""
+        kept = self.points
+        if batch.F.shape[1] == 1 or kept.cv[0] > 0:
+            row = best_row(batch.F, batch.cv)
+            if not (batch.cv[row], batch.F[row, 0]) < (kept.cv[0], kept.F[0, 0]):
+                return False
+            self.points = batch.take(np.array([row]))
+            if batch.F.shape[1] > 1 and batch.cv[row] <= 0:
+                self.add(batch)
+            return True
+
+        new = _newcomers(kept.F, batch.F, batch.cv).nonzero()[0]
+        if len(new) == 0:
+            return False
+        merged = Points.join([kept, batch.take(new)])
+        rows = moocore.is_nondominated(np.maximum(merged.F, -HUGE)).nonzero()[0]
+        if len(rows) > self.capacity:
+            rows = rows[thin(merged.F[rows], self.capacity)]
+        self.points = merged.take(rows)
+        return True

@@ -1,0 +1,75 @@
+"""Evaluated solutions as arrays, and their conversion to and from pymoo's Population."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from pymoo.core.individual import Individual, default_config
+from pymoo.core.population import Population
+
+from pymoo_sparrow._jit import kernel
+
+_EQUALITY_TOLERANCE = default_config()["cv_eq"]["eps"]
+_EVALUATED = ("F", "G", "H")
+
+
+@kernel
+def _mark_failures(F: np.ndarray, cv: np.ndarray) -> None:
+    for i in range(len(F)):
+        failed = np.isnan(cv[i])
+        for value in F[i]:
+            failed |= not value < np.inf
+        if failed:
+            cv[i] = np.inf
+
+
+class Points(NamedTuple):
+    """A row per solution. A failed evaluation (NaN or +inf) has infinite violation."""
+
+    X: np.ndarray  # (n, n_var)
+    F: np.ndarray  # (n, n_obj)
+    cv: np.ndarray  # (n,)
+    extras: np.ndarray  # (n,) of None or a dict: G, H and whatever else the problem returned
+
+    @classmethod
+    def from_output(cls, X: np.ndarray, out: dict[str, np.ndarray]) -> "Points":
+        """From the dictionary that `Problem.evaluate` returns."""
+        F = np.ascontiguousarray(out["F"])
+        cv, extras = np.zeros(len(X)), np.empty(len(X), dtype=object)
+        if len(out) > 1:
+            if "G" in out:
+                cv += np.maximum(out["G"], 0).sum(axis=1)
+            if "H" in out:
+                cv += np.maximum(np.abs(out["H"]) - _EQUALITY_TOLERANCE, 0).sum(axis=1)
+            names = [name for name in out if name != "F"]
+            rows = zip(*(out[name] for name in names), strict=True)
+            extras[:] = [dict(zip(names, row, strict=True)) for row in rows]
+        _mark_failures(F, cv)
+        return cls(X, F, cv, extras)
+
+    @classmethod
+    def from_population(cls, pop: Population) -> "Points":
+        if any(one.F is None or np.size(one.F) == 0 for one in pop):
+            raise ValueError("the population has not been evaluated: some individuals have no F")
+        X = np.array([one.X for one in pop], dtype=float)
+        F = np.array([one.F for one in pop], dtype=float).reshape(len(pop), -1)
+        cv = np.array([one.CV[0] for one in pop], dtype=float)
+        extras = np.empty(len(pop), dtype=object)
+        extras[:] = [{**one.data, "G": one.G, "H": one.H} for one in pop]
+        _mark_failures(F, cv)
+        return cls(X, F, cv, extras)
+
+    @classmethod
+    def join(cls, parts: Sequence["Points"]) -> "Points":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: np.ndarray) -> "Points":
+        return Points(self.X.take(rows, 0), self.F.take(rows, 0), self.cv[rows], self.extras[rows])
+
+    def population(self, dtype: Any = float) -> Population:
+        individuals = []
+        for x, f, cv, extras in zip(*self, strict=True):
+            one = Individual(X=x.astype(dtype), F=f.copy(), CV=np.array([cv]), **(extras or {}))
+            one.evaluated = set(_EVALUATED)
+            individuals.append(one)
+        return Population(individuals)

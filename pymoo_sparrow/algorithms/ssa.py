@@ -1,0 +1,173 @@
+"""The sparrow search algorithm. Equation numbers are those of Xue & Shen (2020).
+
+The flock is sorted, so row i holds the bird of rank i + 1. Random steps and multipliers come in
+as arguments, because AWSSA draws them differently.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow._random import below, normal, shuffle_front, sign, uniform
+from pymoo_sparrow.algorithms.swarm import Swarm
+
+_LARGEST_EXPONENT = 700.0
+
+
+@kernel
+def normal_steps(stream: np.ndarray, n: int) -> np.ndarray:
+    """Q and beta."""
+    steps = np.empty(n)
+    for i in range(n):
+        steps[i] = normal(stream)
+    return steps
+
+
+@kernel
+def contraction(stream: np.ndarray, n: int, T: float) -> np.ndarray:
+    """Equation 3's multiplier exp(-i / (alpha T)), for ranks 1 to n."""
+    factors = np.empty(n)
+    for i in range(n):
+        factors[i] = math.exp(-(i + 1) / (uniform(stream) * T))
+    return factors
+
+
+@kernel
+def follow(
+    stream: np.ndarray, X: np.ndarray, birds: np.ndarray, leaders: np.ndarray, Q: np.ndarray
+) -> np.ndarray:
+    """Equation 4: the worse half flies off; the better half lands beside a leader."""
+    n, n_var = X.shape
+    trials = np.empty((len(birds), n_var))
+    for k, i in enumerate(birds):
+        if i + 1 > n / 2:
+            for j in range(n_var):
+                exponent = (X[n - 1, j] - X[i, j]) / (i + 1) ** 2
+                trials[k, j] = Q[k] * math.exp(min(exponent, _LARGEST_EXPONENT))
+        else:
+            leader = leaders[below(stream, len(leaders))]
+            shift = 0.0
+            for j in range(n_var):
+                shift += sign(stream) * abs(X[i, j] - leader[j])
+            for j in range(n_var):
+                trials[k, j] = leader[j] + shift / n_var
+    return trials
+
+
+@kernel
+def approach(
+    stream: np.ndarray, X: np.ndarray, birds: np.ndarray, leaders: np.ndarray, beta: np.ndarray
+) -> np.ndarray:
+    """Equation 5, first case: a scout at the edge moves to around the best position."""
+    n_var = X.shape[1]
+    trials = np.empty((len(birds), n_var))
+    for k, i in enumerate(birds):
+        best = leaders[below(stream, len(leaders))]
+        for j in range(n_var):
+            trials[k, j] = best[j] + beta[k * n_var + j] * abs(X[i, j] - best[j])
+    return trials
+
+
+@kernel
+def escape(stream: np.ndarray, X: np.ndarray, fitness: np.ndarray, i: int) -> np.ndarray:
+    """Equation 5, second case: the best bird steps by its distance from the worst."""
+    step = (2 * uniform(stream) - 1) / (fitness[i] - fitness[-1] + 1e-50)
+    trial = np.empty(X.shape[1])
+    for j in range(len(trial)):
+        trial[j] = X[i, j] + step * abs(X[i, j] - X[-1, j])
+    return trial
+
+
+@kernel
+def cast_roles(stream: np.ndarray, n: int, n_producers: int, n_scouts: int) -> np.ndarray:
+    """All the followers, then distinct random scouts, whose trials overwrite their first ones."""
+    anyone = np.arange(n)
+    shuffle_front(stream, anyone, n, n_scouts)
+    birds = np.arange(n_producers, n + n_scouts)
+    for k in range(n_scouts):
+        birds[n - n_producers + k] = anyone[k]
+    return birds
+
+
+class SSA(Swarm):
+    """Sparrow search, for one or several objectives.
+
+    Its moves pull toward the origin and the diagonal: see docs/algorithms.md before using it on
+    a problem whose optimum lies elsewhere.
+
+    Parameters
+    ----------
+    safety_threshold
+        ST: the chance that a generation's producers contract instead of jumping.
+    producer_share, scout_share
+        PD and SD: the shares of the flock in those roles, each at least one bird.
+    **kwargs
+        `pop_size`, `sampling`, `repair`, `archive_size` and `max_iter` (see `Swarm`), and the
+        keywords of pymoo's `Algorithm`.
+
+    References
+    ----------
+    Xue & Shen (2020), Systems Science & Control Engineering 8, 22-34.
+
+    Examples
+    --------
+    >>> from pymoo.optimize import minimize
+    >>> from pymoo.problems import get_problem
+    >>> minimize(get_problem("ackley"), SSA(), ("n_gen", 200), seed=1).F < 1e-6
+    array([ True])
+    """
+
+    greedy = True
+    n_batches = 2
+
+    def __init__(
+        self,
+        *,
+        safety_threshold: float = 0.8,
+        producer_share: float = 0.2,
+        scout_share: float = 0.1,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.safety_threshold = _checks.number("safety_threshold", safety_threshold, 0, 1)
+        self.producer_share = _checks.number("producer_share", producer_share, 0, 1, above=True)
+        self.scout_share = _checks.number("scout_share", scout_share, 0, 1, above=True)
+
+    def _steps(self, n: int) -> np.ndarray:
+        return normal_steps(self.stream, n)
+
+    def _multipliers(self, n: int) -> np.ndarray:
+        return contraction(self.stream, n, self.T)
+
+    def _best_scout(self, fitness: np.ndarray, bird: int) -> np.ndarray:
+        return escape(self.stream, self.flock.X, fitness, bird)
+
+    def _birds(self, share: float) -> int:
+        return max(1, int(share * self.pop_size + 0.5))
+
+    def _cost(self) -> float:
+        return self.pop_size + self._birds(self.scout_share)
+
+    def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
+        X, n_producers = self.flock.X, self._birds(self.producer_share)
+        if batch == 0:  # Equation 3
+            if self.random_state.random() < self.safety_threshold:
+                trials = X[:n_producers] * self._multipliers(n_producers)[:, None]
+            else:
+                trials = X[:n_producers] + self._steps(n_producers)[:, None]
+            return self.everyone[:n_producers], trials
+
+        n_scouts = self._birds(self.scout_share)
+        birds = cast_roles(self.stream, self.pop_size, n_producers, n_scouts)
+        followers, scouts = birds[:-n_scouts], birds[-n_scouts:]
+        best_producer, best = self._leaders(self.trials[0]), self._leaders(self.flock)
+        followed = follow(self.stream, X, followers, best_producer, self._steps(len(followers)))
+        scouted = approach(self.stream, X, scouts, best, self._steps(n_scouts * X.shape[1]))
+        fitness, _ = self._fitness()
+        for k, bird in enumerate(scouts.tolist()):
+            if fitness[bird] <= fitness[0]:
+                scouted[k] = self._best_scout(fitness, bird)
+        return birds, np.concatenate((followed, scouted))

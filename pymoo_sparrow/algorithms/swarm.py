@@ -1,0 +1,218 @@
+"""The shared base of the swarms: bounds, budgets, constraints, the archive and survival."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow._random import new_stream
+from pymoo_sparrow.algorithms import budget
+from pymoo_sparrow.algorithms.archive import ParetoArchive
+from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.selection import best_first, best_row, penalised, replace_members
+
+# Unbounded variables stay within this, so that their squares are finite.
+_FAR = 1e150
+
+
+@kernel
+def _confine(
+    X: np.ndarray, flock: np.ndarray, members: np.ndarray, lower: np.ndarray, upper: np.ndarray
+) -> None:
+    for k in range(len(X)):
+        for j in range(X.shape[1]):
+            x = flock[members[k], j] if np.isnan(X[k, j]) else X[k, j]
+            X[k, j] = min(max(x, lower[j], -_FAR), upper[j], _FAR)
+
+
+class Swarm(Plugin):
+    """A flock kept in arrays, best first. A subclass supplies `_move`.
+
+    `pop`, `off` and `opt` are built only when somebody reads them.
+
+    Parameters
+    ----------
+    pop_size
+        Members of the flock. A warm start of two or more points overrides it.
+    sampling
+        A pymoo `Sampling`, an array of shape (n, n_var) or a `Population`. By default the
+        problem's `default_sampling` if it has one, else uniform within the bounds.
+    repair
+        A pymoo `Repair`, applied to every point before it is evaluated.
+    archive_size
+        The most points in the result, on several objectives.
+    max_iter
+        The papers' T. By default it is read from the termination.
+    """
+
+    #: Whether, on one objective, a member moves only to a strictly better position.
+    greedy = False
+    #: Batches of evaluations in a generation.
+    n_batches = 1
+
+    def __init__(
+        self,
+        *,
+        pop_size: int = 30,
+        sampling: Any = None,
+        repair: Any = None,
+        archive_size: int = 500,
+        max_iter: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if repair is not None and not callable(repair):
+            raise TypeError(f"repair must be a pymoo Repair or None, got {repair!r}")
+        if not (sampling is None or callable(sampling) or isinstance(sampling, np.ndarray | list)):
+            raise TypeError(
+                f"sampling must be a pymoo Sampling, an array or a Population, got {sampling!r}"
+            )
+        self.pop_size = _checks.whole("pop_size", pop_size, 2)
+        self.sampling = sampling
+        self.repair = repair
+        self.archive_size = _checks.whole("archive_size", archive_size, 1)
+        self.max_iter = None if max_iter is None else _checks.whole("max_iter", max_iter, 1)
+
+    def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the members (rows of `self.flock`) that move in this batch, and their trials.
+
+        `self.t` and `self.T` give the schedule, `self.stream` the random numbers, and
+        `self.trials` the earlier batches of this generation.
+        """
+        raise NotImplementedError
+
+    def _cost(self) -> float:
+        """Evaluations in a generation."""
+        return self.pop_size
+
+    def _fitness(self) -> tuple[np.ndarray, float]:
+        """A finite number per member and one for the run's best; on several objectives, ranks."""
+        if self.problem.n_obj > 1:
+            return np.arange(1.0, self.pop_size + 1), 1.0
+        best = self.elite.points
+        return penalised(self.flock.F, self.flock.cv, best.F[0, 0], best.cv[0])
+
+    def _leaders(self, among: Points) -> np.ndarray:
+        """Positions to draw a leader from: the best of `among`, or the Pareto archive."""
+        if self.problem.n_obj > 1:
+            return self.elite.points.X
+        row = best_row(among.F, among.cv)
+        return among.X[row : row + 1]
+
+    @cached_property
+    def pop(self) -> Population:
+        return self.flock.population(self._dtype)
+
+    @cached_property
+    def off(self) -> Population:
+        return Points.join(self.trials).population(self._dtype)
+
+    @cached_property
+    def opt(self) -> Population:
+        return self.elite.points.population(self._dtype)
+
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
+        self.lower, self.upper = box(problem)
+        self.stream = new_stream(self.random_state)
+        self.trials: list[Points] = []
+        self._members: list[np.ndarray] = []
+        self._asked: Population | None = None
+        self._dtype: Any = float
+        wanted = {"F": 1, "G": problem.n_ieq_constr, "H": problem.n_eq_constr}
+        self._outputs = [name for name, size in wanted.items() if size]
+
+    def _initialize_infill(self) -> Population:
+        return first_population(self, self.sampling)
+
+    def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:
+        if infills is None or len(infills) < 2:
+            raise ValueError("tell() needs the evaluated individuals from ask()")
+        first = Points.from_population(infills)
+        if self.repair is not None:
+            self._dtype = infills.get("X").dtype
+        self.pop_size = len(infills)
+        self.everyone = np.arange(self.pop_size)
+        self.flock = first.take(best_first(first.F, first.cv))
+        self.elite = ParetoArchive(first, self.archive_size)
+        self._forget("pop", "opt")
+
+    def next(self) -> None:
+        if not self.is_initialized or self._asked is not None or self._needs_populations(Swarm):
+            super().next()
+            return
+        finished = False
+        while not finished:
+            X = self._propose()
+            out = self.problem.evaluate(
+                X, return_values_of=self._outputs, return_as_dictionary=True, algorithm=self
+            )
+            self.evaluator.n_eval += len(X)
+            finished = self._accept(Points.from_output(X.astype(float, copy=False), out))
+        self._finish_generation()
+
+    def _infill(self) -> Population:
+        if self._asked is None:
+            self._asked = Population.new(X=self._propose())
+        return self._asked
+
+    def _advance(self, infills: Any = None, **kwargs: Any) -> bool:
+        batch = Points.from_population(in_asked_order(self._asked, infills))
+        self._asked = None
+        return self._accept(batch)
+
+    def _set_optimum(self) -> None:
+        """The archive is already up to date, and `opt` is read from it."""
+
+    def _propose(self) -> np.ndarray:
+        if not self._members:
+            self._begin_generation()
+        members, X = self._move(len(self._members))
+        left = budget.evaluations_left(self)
+        if 0 < left < len(X):
+            members, X = members[: math.ceil(left)], X[: math.ceil(left)]
+        _confine(X, self.flock.X, members, self.lower, self.upper)
+        self._members.append(members)
+        if self.repair is not None:
+            trials = Population.new(X=X)
+            X = self.repair(self.problem, trials, random_state=self.random_state).get("X")
+            self._dtype = X.dtype
+        return X
+
+    def _begin_generation(self) -> None:
+        if "pop" in self.__dict__:
+            self._adopt(Points.from_population(self.pop))
+        self.trials = []
+        self.t, self.T = budget.schedule(self, self._cost(), self.max_iter)
+
+    def _adopt(self, seen: Points) -> None:
+        """Follow a callback that edited or replaced `pop`, as pymoo's own algorithms do."""
+        same_values = np.array_equal(seen.F, self.flock.F, equal_nan=True)
+        if not (same_values and np.array_equal(seen.X, self.flock.X)):
+            self.pop_size = len(seen.X)
+            self.everyone = np.arange(self.pop_size)
+            self.flock = seen.take(best_first(seen.F, seen.cv))
+            self.elite.add(seen)
+            self._forget("opt")
+
+    def _accept(self, batch: Points) -> bool:
+        """Take in an evaluated batch, and tell whether it ends the generation."""
+        self.trials.append(batch)
+        if self.elite.add(batch):
+            self._forget("opt")
+        if len(self.trials) < self.n_batches and budget.evaluations_left(self) > 0:
+            return False
+        pool = Points.join([self.flock, *self.trials])
+        if self.problem.n_obj == 1:
+            rows = replace_members(pool.F, pool.cv, np.concatenate(self._members), self.greedy)
+        else:
+            rows = best_first(pool.F, pool.cv)[: self.pop_size]
+        self.flock = pool.take(rows)
+        self._members = []
+        self._forget("pop", "off")
+        return True

@@ -1,0 +1,1 @@
+"""Files and frames, to items, to row sets. Nothing here knows about pymoo."""

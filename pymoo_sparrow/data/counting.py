@@ -1,0 +1,236 @@
+"""Which rows hold which items. Everything that counts goes through this interface.
+
+Common items are held as bits, rare ones as row lists, so memory follows the non-zeros.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from pymoo_sparrow._jit import inline, inner, kernel, view
+
+# An item gets bits if it is on at least one row in this many: at most 32 bytes per occurrence.
+DENSE_FROM = 256
+_ONE = np.uint64(1)
+
+
+class RowSets(NamedTuple):
+    n_rows: int
+    sizes: np.ndarray  # (n_items,) rows that hold each item
+    slot: np.ndarray  # (n_items,) the item's row of `bits`, or -1 if it is rare
+    bits: np.ndarray  # (n_common, n_words)
+    item_start: np.ndarray  # a rare item's rows are item_rows[item_start[i]:item_start[i + 1]]
+    item_rows: np.ndarray
+    row_start: np.ndarray  # a row's items, ascending, are row_items[row_start[r]:row_start[r + 1]]
+    row_items: np.ndarray
+
+
+@intrinsic
+def popcount(typing_context: Any, word: Any) -> Any:
+    """LLVM's ctpop, which it vectorises where the processor allows."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+@kernel
+def _fill(sets: RowSets) -> None:
+    cursor = sets.item_start.copy()
+    for row in range(sets.n_rows):
+        for item in items_of(sets, row):
+            if sets.slot[item] >= 0:
+                sets.bits[sets.slot[item], row >> 6] |= _ONE << np.uint64(row & 63)
+            else:
+                sets.item_rows[cursor[item]] = row
+                cursor[item] += 1
+
+
+def row_sets(
+    row_start: np.ndarray, row_items: np.ndarray, n_items: int, dense_from: float = DENSE_FROM
+) -> RowSets:
+    """Index rows of distinct, ascending item numbers by item."""
+    n_rows = len(row_start) - 1
+    sizes = np.zeros(n_items, np.int64)
+    for start in range(0, len(row_items), 2**22):  # bincount widens its input to 64 bits
+        sizes += np.bincount(row_items[start : start + 2**22], minlength=n_items)
+    common = sizes * dense_from >= n_rows
+    item_start = np.concatenate(([0], np.where(common, 0, sizes).cumsum()))
+    sets = RowSets(
+        n_rows,
+        sizes,
+        np.where(common, common.cumsum() - 1, -1),
+        np.zeros((common.sum(), (n_rows + 63) // 64), np.uint64),
+        item_start,
+        np.empty(item_start[-1], np.int32),
+        row_start.astype(np.int64, copy=False),
+        row_items.astype(np.int32, copy=False),
+    )
+    _fill(sets)
+    return sets
+
+
+def new_words(sets: RowSets) -> np.ndarray:
+    """Room for one bit per row."""
+    return np.empty(sets.bits.shape[1], np.uint64)
+
+
+@view
+def items_of(sets: RowSets, row: int) -> np.ndarray:
+    return sets.row_items[sets.row_start[row] : sets.row_start[row + 1]]
+
+
+@view
+def _rows_of_rare(sets: RowSets, item: int) -> np.ndarray:
+    return sets.item_rows[sets.item_start[item] : sets.item_start[item + 1]]
+
+
+@inline
+def _bit(words: np.ndarray, row: int) -> bool:
+    return (words[np.uint64(row >> 6)] >> np.uint64(row & 63)) & _ONE != 0
+
+
+@inline
+def holds(sets: RowSets, item: int, row: int) -> bool:
+    if sets.slot[item] >= 0:
+        return _bit(sets.bits[sets.slot[item]], row)
+    low, high = sets.row_start[row], sets.row_start[row + 1]
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if sets.row_items[middle] <= item:
+            low = middle
+        else:
+            high = middle
+    return high > low and sets.row_items[low] == item
+
+
+@inline
+def rarest(sets: RowSets, items: np.ndarray) -> int:
+    best = items[0]
+    for item in items:
+        if sets.sizes[item] < sets.sizes[best]:
+            best = item
+    return best
+
+
+@inner
+def _filter_rare(sets: RowSets, items: np.ndarray, rare: int, rows: np.ndarray) -> int:
+    """Count the rows of `rare` that hold all `items`; list them too unless `rows` is empty."""
+    found = 0
+    for row in _rows_of_rare(sets, rare):
+        for item in items:
+            if item != rare and not holds(sets, item, np.int64(row)):
+                break
+        else:
+            if len(rows):
+                rows[found] = row
+            found += 1
+    return found
+
+
+@inner
+def count_both(first: np.ndarray, second: np.ndarray) -> int:
+    total = 0
+    for w in range(len(first)):
+        total += popcount(first[w] & second[w])
+    return total
+
+
+@inner
+def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
+    """Set `words` to the rows that hold all these common items."""
+    first = sets.bits[sets.slot[items[0]]]
+    second = sets.bits[sets.slot[items[min(1, len(items) - 1)]]]
+    for w in range(len(words)):
+        words[w] = first[w] & second[w]
+    for item in items[2:]:
+        other = sets.bits[sets.slot[item]]
+        for w in range(len(words)):
+            words[w] &= other[w]
+
+
+@inner
+def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
+    """How many rows hold all `items`. `words` is scratch space."""
+    if len(items) <= 1:
+        return sets.sizes[items[0]] if len(items) else sets.n_rows
+    rare = rarest(sets, items)
+    if sets.slot[rare] < 0:
+        return _filter_rare(sets, items, rare, sets.item_rows[:0])
+    last = sets.bits[sets.slot[items[-1]]]
+    if len(items) == 2:
+        return count_both(sets.bits[sets.slot[items[0]]], last)
+    _intersect(sets, items[:-1], words)
+    return count_both(words, last)
+
+
+@inner
+def cover(sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray) -> int:
+    """List in `rows`, ascending, the rows that hold all of one or more `items`; count them."""
+    rare = rarest(sets, items)
+    if sets.slot[rare] < 0:
+        return _filter_rare(sets, items, rare, rows)
+    found = 0
+    _intersect(sets, items, words)
+    for w, word in enumerate(words):
+        while word:
+            rows[found] = 64 * w + popcount(~word & (word - _ONE))
+            word &= word - _ONE
+            found += 1
+    return found
+
+
+@inline
+def cost(sets: RowSets, items: np.ndarray) -> int:
+    """Roughly the nanoseconds that `count` takes; budgets use it, so that they repeat exactly."""
+    rare = rarest(sets, items)
+    if sets.slot[rare] < 0:
+        return 40 + 12 * sets.sizes[rare]
+    return 40 + len(items) * (8 + sets.bits.shape[1] // 4)
+
+
+@inner
+def narrow(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
+    """Keep in `words` only the rows that hold `item`, unless fewer than `least` would be left."""
+    if sets.slot[item] >= 0:
+        own = sets.bits[sets.slot[item]]
+        if count_both(words, own) < least:
+            return False
+        for w in range(len(words)):
+            words[w] &= own[w]
+        return True
+    rows = _rows_of_rare(sets, item)
+    left = 0
+    for row in rows:
+        left += _bit(words, np.int64(row))
+    if left < least:
+        return False
+    k = 0
+    for w in range(len(words)):
+        own_word = np.uint64(0)
+        while k < len(rows) and rows[k] >> 6 == w:
+            own_word |= _ONE << np.uint64(rows[k] & 63)
+            k += 1
+        words[w] &= own_word
+    return True
+
+
+@kernel
+def count_each(
+    sets: RowSets, items: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> np.ndarray:
+    """Count, for each k, the rows that hold `items[k, starts[k]:ends[k]]`."""
+    words = np.empty(sets.bits.shape[1], np.uint64)
+    counts = np.empty(len(items), np.int64)
+    for k in range(len(items)):
+        counts[k] = count(sets, items[k][starts[k] : ends[k]], words)
+    return counts
+
+
+@kernel
+def rows_holding(sets: RowSets, items: np.ndarray) -> np.ndarray:
+    words, rows = np.empty(sets.bits.shape[1], np.uint64), np.empty(sets.n_rows, np.int32)
+    return rows[: cover(sets, items, words, rows)].copy()

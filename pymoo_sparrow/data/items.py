@@ -1,0 +1,133 @@
+"""From baskets, matrices and tables to rows of item numbers."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import chain
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow.data.columns import Layer
+
+
+class ItemRows(NamedTuple):
+    """Rows in compressed form, and what their item numbers mean."""
+
+    items: list[Hashable]
+    row_start: np.ndarray
+    row_items: np.ndarray
+    column_of: np.ndarray  # (n_items,); in baskets every item is a column of its own
+    column_names: list[str]  # empty for baskets
+
+
+def natural_order(item: Any) -> tuple[int, Any]:
+    """A sort key for any mix of items, so that nothing depends on row order or the hash seed."""
+    if isinstance(item, Real):
+        return 0, item
+    return (1, item) if isinstance(item, str) else (2, repr(item))
+
+
+def from_pairs(rows: np.ndarray, ids: np.ndarray, n_rows: int, items: list[Hashable]) -> ItemRows:
+    """From (row, item number) pairs in any order. A repeat counts once."""
+    width = max(len(items), 1)
+    keys = rows.astype(np.int64) * width + ids
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    row_start = keys.searchsorted(np.arange(n_rows + 1) * width)
+    return ItemRows(items, row_start, (keys % width).astype(np.int32), np.arange(len(items)), [])
+
+
+def number_items(values: Any) -> tuple[np.ndarray, list[Hashable]]:
+    """Each value's item number (-1 for None, NaN and blanks), and the items in natural order."""
+    try:
+        codes, found = pd.factorize(values)
+    except TypeError as error:
+        raise TypeError(f"an item must be hashable, like a string or a number ({error})") from None
+    distinct = [item.item() if isinstance(item, np.generic) else item for item in found.tolist()]
+    real = [k for k, item in enumerate(distinct) if not isinstance(item, str) or item.strip()]
+    real.sort(key=lambda k: natural_order(distinct[k]))
+    mapping = np.full(len(distinct) + 1, -1, np.int32)
+    mapping[real] = np.arange(len(real))
+    return mapping[codes], [distinct[k] for k in real]
+
+
+def from_values(rows: np.ndarray, values: Any, n_rows: int) -> ItemRows:
+    ids, items = number_items(values)
+    return from_pairs(rows[ids >= 0], ids[ids >= 0], n_rows, items)
+
+
+def from_baskets(baskets: Iterable[Any]) -> ItemRows:
+    listed = []
+    for k, basket in enumerate(baskets):
+        if type(basket) not in (list, tuple, set, frozenset):
+            if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
+                raise TypeError(
+                    f"basket {k} is {basket!r:.40}, not a list of items; "
+                    "write baskets as [['tea', 'jam'], ['tea']]"
+                )
+            basket = list(basket)
+        listed.append(basket)
+    lengths = np.fromiter(map(len, listed), np.int64, len(listed))
+    values = np.fromiter(chain.from_iterable(listed), object, lengths.sum())
+    return from_values(np.arange(len(listed)).repeat(lengths), values, len(listed))
+
+
+def from_sparse(matrix: Any) -> ItemRows:
+    """From a SciPy matrix: column numbers are the items."""
+    entries = matrix.tocoo()
+    _refuse_negative(entries.data, "the matrix")
+    present = entries.data > 0
+    n_rows, n_items = entries.shape
+    return from_pairs(entries.row[present], entries.col[present], n_rows, list(range(n_items)))
+
+
+def _refuse_negative(values: np.ndarray, where: str) -> None:
+    if (values < 0).any():
+        raise ValueError(f"{where} has negative values, so it is neither one-hot nor quantities")
+
+
+def stored_cells(values: pd.Series) -> tuple[np.ndarray | None, np.ndarray]:
+    """A numeric column's cells as floats; for a sparse one, only those stored, and their rows."""
+    if isinstance(values.dtype, pd.SparseDtype) and not values.dtype.fill_value > 0:
+        return values.array.sp_index.indices, values.array.sp_values.astype(float)
+    return None, values.to_numpy(dtype=float, na_value=np.nan)
+
+
+def from_one_hot(frame: pd.DataFrame) -> ItemRows:
+    """From flags or quantities: column names are the items."""
+    rows = []
+    for name, values in frame.items():
+        try:
+            stored, cells = stored_cells(values)
+        except (TypeError, ValueError):
+            raise ValueError(f"column {name!r} holds text, so the table is not one-hot") from None
+        _refuse_negative(cells, f"column {name!r}")
+        rows.append(np.flatnonzero(cells > 0) if stored is None else stored[cells > 0])
+    ids = np.arange(len(rows)).repeat([len(part) for part in rows])
+    return from_pairs(np.concatenate(rows), ids, len(frame), frame.columns.tolist())
+
+
+@kernel
+def _scatter(codes: np.ndarray, first: int, cursor: np.ndarray, row_items: np.ndarray) -> None:
+    for row, code in enumerate(codes):
+        if code >= 0:
+            row_items[cursor[row]] = first + code
+            cursor[row] += 1
+
+
+def from_layers(columns: Mapping[str, Sequence[Layer]], n_rows: int) -> ItemRows:
+    layers = [(k, layer) for k, own in enumerate(columns.values()) for layer in own]
+    row_start = np.zeros(n_rows + 1, np.int64)
+    for _, layer in layers:
+        row_start[1:] += layer.codes >= 0
+    row_start = row_start.cumsum()
+    row_items, cursor = np.empty(row_start[-1], np.int32), row_start.copy()
+    items: list[Hashable] = []
+    column_of: list[int] = []
+    for k, layer in layers:
+        _scatter(layer.codes.astype(np.int32), len(items), cursor, row_items)
+        items += layer.labels
+        column_of += [k] * len(layer.labels)
+    return ItemRows(items, row_start, row_items, np.array(column_of, np.int64), list(columns))

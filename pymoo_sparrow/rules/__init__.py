@@ -1,0 +1,1 @@
+"""Association rules as a pymoo problem, and the searches that solve it."""

@@ -1,0 +1,82 @@
+"""Counting for the searches: remembered, and metered."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pymoo_sparrow._jit import inner
+from pymoo_sparrow._random import scramble
+from pymoo_sparrow.data import counting
+from pymoo_sparrow.data.counting import RowSets
+
+# Entries of `Counter.meter`.
+WORK, SCORED, FOUND, GAVE_UP, MAYBE_LONG = range(5)
+# A count that costs less than this is quicker to redo than to look up.
+_WORTH_REMEMBERING = 120
+
+
+class Counter(NamedTuple):
+    """One thread's scratch space."""
+
+    words: np.ndarray
+    memory: np.ndarray  # (2**k, 2): an itemset's 64-bit hash and its count; newer ones overwrite
+    subset: np.ndarray  # room to write out an itemset
+    meter: np.ndarray
+
+
+def new_counter(sets: RowSets, width: int, memory_bits: int = 16) -> Counter:
+    return Counter(
+        counting.new_words(sets),
+        np.zeros((2**memory_bits, 2), np.int64),
+        np.empty(width, np.int64),
+        np.zeros(16, np.int64),  # padded, so that two threads' meters share no cache line
+    )
+
+
+@inner
+def fingerprint(items: np.ndarray) -> int:
+    total = np.uint64(0)
+    for item in items:
+        total += scramble(item)
+    return np.int64(total)  # type: ignore[return-value]
+
+
+@inner
+def count(sets: RowSets, counter: Counter, items: np.ndarray) -> int:
+    if len(items) <= 1:
+        return sets.sizes[items[0]] if len(items) else sets.n_rows
+    cost = counting.cost(sets, items)
+    if cost < _WORTH_REMEMBERING:
+        counter.meter[WORK] += cost
+        return counting.count(sets, items, counter.words)
+    key = fingerprint(items)
+    place = key & (len(counter.memory) - 1)
+    counter.meter[WORK] += 50
+    if counter.memory[place, 0] != key:
+        counter.meter[WORK] += cost
+        counter.memory[place, 0] = key
+        counter.memory[place, 1] = counting.count(sets, items, counter.words)
+    return counter.memory[place, 1]
+
+
+@inner
+def count_without(sets: RowSets, counter: Counter, items: np.ndarray, position: int) -> int:
+    for k in range(len(items) - 1):
+        counter.subset[k] = items[k + (k >= position)]
+    return count(sets, counter, counter.subset[: len(items) - 1])
+
+
+@inner
+def sort_by(keys: np.ndarray, values: np.ndarray) -> None:
+    """Sort both arrays by falling key, then by rising value (Shell sort)."""
+    gap = len(keys)
+    while gap > 1:
+        gap = max(1, gap * 5 // 11)
+        for i in range(gap, len(keys)):
+            key, value, j = keys[i], values[i], i
+            while j >= gap and (
+                keys[j - gap] < key or (keys[j - gap] == key and values[j - gap] > value)
+            ):
+                keys[j], values[j] = keys[j - gap], values[j - gap]
+                j -= gap
+            keys[j], values[j] = key, value

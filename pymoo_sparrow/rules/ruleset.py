@@ -1,0 +1,76 @@
+"""Rules as arrays of item numbers, and the rule table that users get."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow.data.transactions import Transactions
+from pymoo_sparrow.rules.fisher import p_values
+
+
+class RuleSet(NamedTuple):
+    items: np.ndarray  # (n, width): the antecedent, the consequent, then -1
+    n_left: np.ndarray  # (n,) the antecedents' lengths
+    counts: np.ndarray  # (n, 3): rows that match both sides, the antecedent, the consequent
+    rows_hash: np.ndarray  # (n,) equal for rules that match the same rows, where that is needed
+
+    @classmethod
+    def blank(cls, size: int, width: int) -> "RuleSet":
+        shapes = (size, width), size, (size, 3), size
+        return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+
+    @classmethod
+    def join(cls, parts: Sequence["RuleSet"]) -> "RuleSet":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: np.ndarray | slice) -> "RuleSet":
+        return RuleSet(*(field[rows] for field in self))
+
+    @property
+    def size(self) -> int:
+        return len(self.n_left)
+
+    def lengths(self) -> np.ndarray:
+        return (self.items >= 0).sum(axis=1)
+
+
+def support_confidence_lift(counts: np.ndarray, n_rows: float) -> np.ndarray:
+    """Shape (n, 3); zeros for a rule that matches no row.
+
+    Each is one division of exact products, so equal fractions give equal floats.
+    """
+    c, a, b = counts.T
+    measures = np.zeros((len(counts), 3))
+    matched = c > 0
+    np.divide(c, n_rows, out=measures[:, 0])
+    np.divide(c, a, out=measures[:, 1], where=matched)
+    np.divide(c * n_rows, a * b, out=measures[:, 2], where=matched)
+    return measures
+
+
+def rule_table(data: Transactions, rules: RuleSet) -> pd.DataFrame:
+    """A row per distinct rule, by falling support, with mlxtend's column names."""
+    c, a, b = np.ascontiguousarray(rules.counts.T)
+    distinct = {}
+    for k in np.lexsort((*rules.items.T[::-1], b, a, -c)).tolist():
+        labels = [data.items[item] for item in rules.items[k].tolist() if item >= 0]
+        n_left = rules.n_left[k]
+        distinct[frozenset(labels[:n_left]), frozenset(labels[n_left:])] = k
+    rows = np.fromiter(distinct.values(), np.int64)
+    c, a, b = c[rows], a[rows], b[rows]
+    support, confidence, lift = support_confidence_lift(rules.counts[rows], data.n_rows).T
+    return pd.DataFrame(
+        {
+            "antecedents": pd.Series([sides[0] for sides in distinct], dtype=object),
+            "consequents": pd.Series([sides[1] for sides in distinct], dtype=object),
+            "antecedent support": a / data.n_rows,
+            "consequent support": b / data.n_rows,
+            "support": support,
+            "confidence": confidence,
+            "lift": lift,
+            "count": c,
+            "p_value": p_values(c, a, b, data.n_rows),
+        }
+    )

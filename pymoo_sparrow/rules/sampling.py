@@ -1,0 +1,31 @@
+"""Starting points that match real rows."""
+
+from typing import Any
+
+import numpy as np
+from pymoo.core.sampling import Sampling
+
+
+class RowSampling(Sampling):
+    """Each point of an `ARMProblem` is a random subset of a random row, split at random.
+
+    Uniform vectors put half of all items into every rule, so their rules match a row or two.
+    """
+
+    def _do(
+        self, problem: Any, n_samples: int, *args: Any, random_state: Any = None, **kwargs: Any
+    ) -> np.ndarray:
+        space = problem.space
+        sets, limits, n_items = space.data.sets, space.limits, space.data.n_items
+        X = random_state.uniform(problem.xl, problem.xu, (n_samples, problem.n_var))
+        X[:, :n_items] = -np.abs(X[:, :n_items])
+        rows = random_state.choice(np.flatnonzero(space.row_lengths > 1), n_samples)
+        # Short rules reach high support and long ones high lift: most are short, a few long.
+        sizes = np.minimum(1 + random_state.geometric(0.4, n_samples), limits.max_len)
+        for x, row, size in zip(X, rows, sizes, strict=True):
+            items = sets.row_items[sets.row_start[row] : sets.row_start[row + 1]]
+            chosen = random_state.permutation(items[limits.role[items] > 0])[:size]
+            x[chosen] *= -1
+            sides = n_items + chosen[:2]
+            x[sides] = np.abs(x[sides]) * [1, -1][: len(sides)]
+        return X
