@@ -9,7 +9,12 @@ if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.awssa import AWSSA as AWSSA
     from pymoo_sparrow.algorithms.ssa import SSA as SSA
     from pymoo_sparrow.data.transactions import Transactions as Transactions
+    from pymoo_sparrow.rules.exact import UnprovenFrontWarning as UnprovenFrontWarning
+    from pymoo_sparrow.rules.exact import exact_front as exact_front
+    from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
+    from pymoo_sparrow.rules.mining import mine_rules as mine_rules
     from pymoo_sparrow.rules.problem import ARMProblem as ARMProblem
+    from pymoo_sparrow.rules.rule_ssa import RuleSSA as RuleSSA
     from pymoo_sparrow.rules.sampling import RowSampling as RowSampling
 
 # Names load on first use, so that `--help` and the swarms do not pay for pandas.
@@ -17,7 +22,12 @@ _HOMES = {
     "AWSSA": "algorithms.awssa",
     "SSA": "algorithms.ssa",
     "Transactions": "data.transactions",
+    "UnprovenFrontWarning": "rules.exact",
+    "exact_front": "rules.exact",
+    "NoRulesWarning": "rules.mining",
+    "mine_rules": "rules.mining",
     "ARMProblem": "rules.problem",
+    "RuleSSA": "rules.rule_ssa",
     "RowSampling": "rules.sampling",
 }
 __all__ = list(_HOMES)

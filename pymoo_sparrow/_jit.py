@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numba import njit
+from numba import njit, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -14,19 +14,37 @@ def kernel(function: Function) -> Function:
     return njit(cache=True, nogil=True, **_COMMON)(function)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that allocates nothing, and so needs no reference counting."""
+    return njit(cache=True, nogil=True, _nrt=False, **_COMMON)(function)
+
+
+def _helper(function: Function, forceinline: bool) -> Function:
+    helper: Any = njit(no_cpython_wrapper=True, _nrt=False, forceinline=forceinline, **_COMMON)(
+        function
+    )
+    # Numba would compile the helper anew for each constant that a caller passes.
+    template = helper.get_call_template
+    helper.get_call_template = lambda args, kws: template([types.unliteral(a) for a in args], kws)
+    return helper
+
+
 def inner(function: Function) -> Function:
     """Compile a helper that only compiled code calls and that allocates nothing.
 
     Without reference counting, passing it a tuple of arrays costs no atomic operations.
     """
-    return njit(no_cpython_wrapper=True, _nrt=False, **_COMMON)(function)
+    return _helper(function, forceinline=False)
 
 
 def inline(function: Function) -> Function:
     """An `inner` helper so small that the call would cost more than the body."""
-    return njit(no_cpython_wrapper=True, _nrt=False, forceinline=True, **_COMMON)(function)
+    return _helper(function, forceinline=True)
 
 
-def view(function: Function) -> Function:
-    """A helper that returns part of an array, which Numba forbids an `inner` one to do."""
+def pasted(function: Function) -> Function:
+    """A helper that Numba pastes into its caller.
+
+    Only such a helper may return part of an array; and a large one with one caller compiles sooner.
+    """
     return njit(inline="always")(function)

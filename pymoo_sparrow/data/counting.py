@@ -9,10 +9,11 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from pymoo_sparrow._jit import inline, inner, kernel, view
+from pymoo_sparrow._jit import inline, inner, kernel, pasted
 
 # An item gets bits if it is on at least one row in this many: at most 32 bytes per occurrence.
 DENSE_FROM = 256
+_FEW_WORDS = 8  # too few to repay the set-up of a vector loop
 _ONE = np.uint64(1)
 
 
@@ -78,12 +79,12 @@ def new_words(sets: RowSets) -> np.ndarray:
     return np.empty(sets.bits.shape[1], np.uint64)
 
 
-@view
+@pasted
 def items_of(sets: RowSets, row: int) -> np.ndarray:
     return sets.row_items[sets.row_start[row] : sets.row_start[row + 1]]
 
 
-@view
+@pasted
 def _rows_of_rare(sets: RowSets, item: int) -> np.ndarray:
     return sets.item_rows[sets.item_start[item] : sets.item_start[item + 1]]
 
@@ -91,6 +92,11 @@ def _rows_of_rare(sets: RowSets, item: int) -> np.ndarray:
 @inline
 def _bit(words: np.ndarray, row: int) -> bool:
     return (words[np.uint64(row >> 6)] >> np.uint64(row & 63)) & _ONE != 0
+
+
+@inline
+def _lowest_bit(word: np.uint64) -> int:
+    return popcount(~word & (word - _ONE))
 
 
 @inline
@@ -152,7 +158,7 @@ def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
             words[w] &= other[w]
 
 
-@inner
+@inline
 def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
     """How many rows hold all `items`. `words` is scratch space."""
     if len(items) <= 1:
@@ -160,6 +166,14 @@ def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
     rare = rarest(sets, items)
     if sets.slot[rare] < 0:
         return _filter_rare(sets, items, rare, sets.item_rows[:0])
+    if len(words) <= _FEW_WORDS:
+        total = 0
+        for w in range(len(words)):
+            word = ~np.uint64(0)
+            for item in items:
+                word &= sets.bits[np.uint64(sets.slot[np.uint64(item)]), w]
+            total += popcount(word)
+        return total
     last = sets.bits[sets.slot[items[-1]]]
     if len(items) == 2:
         return count_both(sets.bits[sets.slot[items[0]]], last)
@@ -177,10 +191,58 @@ def cover(sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray)
     _intersect(sets, items, words)
     for w, word in enumerate(words):
         while word:
-            rows[found] = 64 * w + popcount(~word & (word - _ONE))
+            rows[found] = 64 * w + _lowest_bit(word)
             word &= word - _ONE
             found += 1
     return found
+
+
+@inner
+def pick_row(
+    sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray, share: float
+) -> tuple[int, int]:
+    """The row `share` of the way through those that hold `items` (or -1), and their number.
+
+    They are left in `rows` if one of the items is rare, and in `words` otherwise.
+    """
+    rare = rarest(sets, items)
+    if sets.slot[rare] < 0:
+        found = _filter_rare(sets, items, rare, rows)
+        return (int(rows[int(share * found)]) if found else -1), found
+    _intersect(sets, items, words)
+    found = count_both(words, words)
+    skip = int(share * found)
+    for w, word in enumerate(words):
+        if skip < popcount(word):
+            for _ in range(skip):
+                word &= word - _ONE
+            return 64 * w + _lowest_bit(word), found
+        skip -= popcount(word)
+    return -1, found
+
+
+@inner
+def implied_items(
+    sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray, out: np.ndarray
+) -> tuple[int, int]:
+    """List in `out` the items on every row that holds `items`; count those items and the rows."""
+    first, found = pick_row(sets, items, words, rows, 0.0)
+    if found == 0:
+        return 0, 0
+    listed, size = sets.slot[rarest(sets, items)] < 0, 0
+    for entry in items_of(sets, first):
+        item = np.int64(entry)
+        implied = sets.sizes[item] >= found
+        if implied and listed:
+            for k in range(1, found):
+                implied = holds(sets, item, np.int64(rows[k]))
+                if not implied:
+                    break
+        elif implied:
+            implied = overlaps(sets, words, item, found)
+        out[size] = item
+        size += implied
+    return size, found
 
 
 @inline
@@ -192,22 +254,25 @@ def cost(sets: RowSets, items: np.ndarray) -> int:
     return 40 + len(items) * (8 + sets.bits.shape[1] // 4)
 
 
+@inline
+def overlaps(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
+    """Whether at least `least` of the rows in `words` hold `item`."""
+    if sets.slot[item] >= 0:
+        return count_both(words, sets.bits[sets.slot[item]]) >= least
+    for row in _rows_of_rare(sets, item):
+        least -= _bit(words, np.int64(row))
+    return least <= 0
+
+
 @inner
-def narrow(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
-    """Keep in `words` only the rows that hold `item`, unless fewer than `least` would be left."""
+def narrow(sets: RowSets, words: np.ndarray, item: int) -> None:
+    """Keep in `words` only the rows that hold `item`."""
     if sets.slot[item] >= 0:
         own = sets.bits[sets.slot[item]]
-        if count_both(words, own) < least:
-            return False
         for w in range(len(words)):
             words[w] &= own[w]
-        return True
+        return
     rows = _rows_of_rare(sets, item)
-    left = 0
-    for row in rows:
-        left += _bit(words, np.int64(row))
-    if left < least:
-        return False
     k = 0
     for w in range(len(words)):
         own_word = np.uint64(0)
@@ -215,7 +280,6 @@ def narrow(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
             own_word |= _ONE << np.uint64(rows[k] & 63)
             k += 1
         words[w] &= own_word
-    return True
 
 
 @kernel

@@ -2,30 +2,26 @@
 
 import numpy as np
 
-from pymoo_sparrow._jit import inner, kernel
+from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.admission import MALFORMED, is_well_formed, violation
 from pymoo_sparrow.rules.counter import Counter, sort_by
 from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import ANTECEDENT, CONSEQUENT, EITHER, Limits
+from pymoo_sparrow.rules.space import ANTECEDENT, CONSEQUENT, EITHER, Limits, RuleSpace
 
 # The paper gives no bounds; these hold its example (Table 4).
 BOUND = 5.0
+_TARGET, _PRESENT, _ABSENT = range(3)
 
 
 @inner
-def _list_items(
-    limits: Limits, presence: np.ndarray, present: bool, keys: np.ndarray, queue: np.ndarray
-) -> int:
-    """Queue the usable items that are present (or absent), by falling presence value."""
-    size = 0
-    for item in range(len(presence)):
-        if limits.role[item] and (presence[item] > 0) == present:
-            keys[size], queue[size] = presence[item], item
-            size += 1
-    sort_by(keys[:size], queue[:size])
-    return size
+def _most_present(presence: np.ndarray, queue: np.ndarray) -> int:
+    best, highest = queue[0], -np.inf
+    for item in queue:
+        if presence[item] > highest:
+            best, highest = item, presence[item]
+    return best
 
 
 @inner
@@ -34,40 +30,61 @@ def _repair(
     limits: Limits,
     presence: np.ndarray,
     words: np.ndarray,
-    keys: np.ndarray,
     queue: np.ndarray,
     chosen: np.ndarray,
 ) -> int:
     """Choose items by falling presence, skipping any that would leave too few matching rows.
 
-    `words` starts as the rows that can hold a rule at all. Absent items are called on only until
-    both sides can be filled. With a target, the most present one comes first.
+    `words` starts as the rows that can hold a rule at all. With targets, one of them is chosen
+    first. Absent items are called on only until both sides can be filled.
     """
     size, roles = 0, 0
-    if limits.single:
-        target = -1
-        for item in range(len(presence)):
-            if limits.role[item] & CONSEQUENT and (target < 0 or presence[item] > presence[target]):
-                target = item
-        if target < 0 or not counting.narrow(sets, words, target, limits.min_count):
-            return 0
-        chosen[0], size, roles = target, 1, CONSEQUENT
-    for present in (True, False):
+    for stage in range(_TARGET if limits.single else _PRESENT, _ABSENT + 1):
         if size > 1 and roles == EITHER:
             break
-        for item in queue[: _list_items(limits, presence, present, keys, queue)]:
-            role = limits.role[item] & (ANTECEDENT if limits.single else EITHER)
-            last = size > 0 and (size == limits.max_len - 1 or not present)
-            clash = role == 0 or (last and roles | role != EITHER)
-            for other in chosen[:size]:
-                clash |= limits.column_of[other] == limits.column_of[item]
-            if not clash and counting.narrow(sets, words, item, limits.min_count):
-                chosen[size] = item
-                size += 1
-                roles |= role
-                if last:
-                    return size
+        wanted = CONSEQUENT if stage == _TARGET else ANTECEDENT if limits.single else EITHER
+        waiting = 0
+        for item in range(len(presence)):
+            queue[waiting] = item
+            in_turn = (stage == _TARGET) | ((presence[item] > 0) == (stage == _PRESENT))
+            waiting += (limits.role[item] & wanted != 0) & in_turn
+        for item in chosen[:size]:
+            waiting = _drop_column(limits, queue[:waiting], item)
+        while waiting:
+            last = size > 0 and (size == limits.max_len - 1 or stage == _ABSENT)
+            needed = EITHER & ~roles if last else 0
+            item = _most_present(presence, queue[:waiting])
+            if not _fits(sets, limits, words, item, needed):
+                # What does not fit now never will: drop all of it in one pass.
+                kept = 0
+                for other in queue[:waiting]:
+                    queue[kept] = other
+                    kept += _fits(sets, limits, words, other, needed)
+                waiting = kept
+                continue
+            counting.narrow(sets, words, item)
+            chosen[size] = item
+            size += 1
+            roles |= limits.role[item] & wanted
+            if last:
+                return size
+            waiting = 0 if stage == _TARGET else _drop_column(limits, queue[:waiting], item)
     return size
+
+
+@inline
+def _fits(sets: RowSets, limits: Limits, words: np.ndarray, item: int, needed: int) -> bool:
+    has_role = limits.role[item] & needed == needed
+    return has_role and counting.overlaps(sets, words, item, limits.min_count)
+
+
+@inline
+def _drop_column(limits: Limits, queue: np.ndarray, item: int) -> int:
+    kept = 0
+    for other in queue:
+        queue[kept] = other
+        kept += limits.column_of[other] != limits.column_of[item]
+    return kept
 
 
 @inner
@@ -116,7 +133,7 @@ def decode(
         if repair:
             for w in range(len(rule_rows)):
                 counter.words[w] = rule_rows[w]
-            size = _repair(sets, limits, presence, counter.words, keys, queue, chosen)
+            size = _repair(sets, limits, presence, counter.words, queue, chosen)
             n_left = _assign_sides(limits, side, chosen[:size], keys)
         else:
             size, n_left = _read_literally(presence, side, chosen)
@@ -133,8 +150,9 @@ def decode(
                 rules.items[i, k] = rule[k] if k < size else -1
 
 
-def encode(rules: RuleSet, n_items: int) -> np.ndarray:
+def encode(space: RuleSpace, rules: RuleSet) -> np.ndarray:
     """Vectors that decode to exactly these rules."""
+    n_items = space.data.n_items
     X = np.full((rules.size, 2 * n_items), -1.0)
     row, place = np.nonzero(rules.items >= 0)
     item, left = rules.items[row, place], place < rules.n_left[row]

@@ -74,18 +74,23 @@ class ARMProblem(Problem):
         )
         return rules, violations
 
+    def objectives_of(self, rules: RuleSet) -> np.ndarray:
+        return -support_confidence_lift(rules.counts, self.transactions.n_rows)
+
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         rules, violations = self._decode(X)
-        out["F"] = -support_confidence_lift(rules.counts, self.transactions.n_rows)
+        out["F"] = self.objectives_of(rules)
         if self.n_ieq_constr:
             out["G"] = violations
+
+    def valid_rules(self, X: Any) -> RuleSet:
+        X = np.empty((0, self.n_var)) if X is None else np.atleast_2d(X)
+        rules, violations = self._decode(X)
+        return rules.take(violations == 0)
 
     def rules(self, X: Any) -> pd.DataFrame:
         """The rule table of X, of shape (n, n_var) or (n_var,): distinct, valid rules only.
 
         None, which is `res.X` when nothing was feasible, gives an empty table.
         """
-        rules, violations = self._decode(
-            np.empty((0, self.n_var)) if X is None else np.atleast_2d(X)
-        )
-        return rule_table(self.transactions, rules.take(violations == 0))
+        return rule_table(self.space, self.valid_rules(X))

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow.data.transactions import Transactions
+from pymoo_sparrow._jit import inline, kernel
 from pymoo_sparrow.rules.fisher import p_values
+from pymoo_sparrow.rules.space import RuleSpace
 
 
 class RuleSet(NamedTuple):
@@ -18,8 +19,7 @@ class RuleSet(NamedTuple):
 
     @classmethod
     def blank(cls, size: int, width: int) -> "RuleSet":
-        shapes = (size, width), size, (size, 3), size
-        return cls(*(np.zeros(shape, np.int64) for shape in shapes))
+        return cls(*[np.zeros(shape, np.int64) for shape in ((size, width), size, (size, 3), size)])
 
     @classmethod
     def join(cls, parts: Sequence["RuleSet"]) -> "RuleSet":
@@ -36,25 +36,36 @@ class RuleSet(NamedTuple):
         return (self.items >= 0).sum(axis=1)
 
 
+@inline
+def length_of(items: np.ndarray) -> int:
+    """The length of one row of `RuleSet.items`."""
+    size = 0
+    while size < len(items) and items[size] >= 0:
+        size += 1
+    return size
+
+
+@kernel
 def support_confidence_lift(counts: np.ndarray, n_rows: float) -> np.ndarray:
     """Shape (n, 3); zeros for a rule that matches no row.
 
     Each is one division of exact products, so equal fractions give equal floats.
     """
-    c, a, b = counts.T
     measures = np.zeros((len(counts), 3))
-    matched = c > 0
-    np.divide(c, n_rows, out=measures[:, 0])
-    np.divide(c, a, out=measures[:, 1], where=matched)
-    np.divide(c * n_rows, a * b, out=measures[:, 2], where=matched)
+    for k in range(len(counts)):
+        c, a, b = counts[k, 0], counts[k, 1], counts[k, 2]
+        if c > 0:
+            measures[k, 0], measures[k, 1], measures[k, 2] = c / n_rows, c / a, c * n_rows / (a * b)
     return measures
 
 
-def rule_table(data: Transactions, rules: RuleSet) -> pd.DataFrame:
-    """A row per distinct rule, by falling support, with mlxtend's column names."""
+def rule_table(space: RuleSpace, rules: RuleSet, **extra: np.ndarray) -> pd.DataFrame:
+    """A row per distinct rule, by target and falling support, with mlxtend's column names."""
+    data = space.data
     c, a, b = np.ascontiguousarray(rules.counts.T)
     distinct = {}
-    for k in np.lexsort((*rules.items.T[::-1], b, a, -c)).tolist():
+    targets = rules.items[np.arange(rules.size), rules.n_left] * space.limits.single
+    for k in np.lexsort((*rules.items.T[::-1], b, a, -c, *extra.values(), targets)).tolist():
         labels = [data.items[item] for item in rules.items[k].tolist() if item >= 0]
         n_left = rules.n_left[k]
         distinct[frozenset(labels[:n_left]), frozenset(labels[n_left:])] = k
@@ -72,5 +83,6 @@ def rule_table(data: Transactions, rules: RuleSet) -> pd.DataFrame:
             "lift": lift,
             "count": c,
             "p_value": p_values(c, a, b, data.n_rows),
+            **{name: values[rows] for name, values in extra.items()},
         }
     )

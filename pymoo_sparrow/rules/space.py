@@ -17,6 +17,7 @@ from pymoo_sparrow.rules import fisher
 ANTECEDENT, CONSEQUENT, EITHER = 1, 2, 3
 # A p-value exactly on the level passes, whatever the rounding of its logarithm.
 _LOG_SLACK = 1e-9
+MAX_TIES = 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,11 +36,9 @@ class Constraints:
     max_support: float = 1.0
     min_confidence: float = 0.0
     alpha: float | None = None
-    productive: bool = False
 
     def __post_init__(self) -> None:
         _checks.flag("per_consequent", self.per_consequent)
-        _checks.flag("productive", self.productive)
         _checks.whole("min_count", self.min_count, 1)
         _checks.number("min_support", self.min_support, 0, 1)
         _checks.number("max_support", self.max_support, self.min_support, 1)
@@ -79,10 +78,16 @@ class Limits(NamedTuple):
 
 
 class RuleSpace:
-    """Data and constraints, ready to be searched. Immutable, and shared by copies."""
+    """Data and constraints, ready to be searched. Immutable, and shared by copies.
 
-    def __init__(self, data: Transactions, constraints: Constraints, *, ties: int = 1) -> None:
-        self.data, self.constraints = data, constraints
+    A `curated` space is the analyst's: it has no padded rules, and its fronts keep tied ones.
+    `depth` is the number of Pareto fronts wanted.
+    """
+
+    def __init__(
+        self, data: Transactions, constraints: Constraints, *, curated: bool = False, depth: int = 1
+    ) -> None:
+        self.data, self.constraints, self.depth = data, constraints, depth
         sets, n_rows = data.sets, data.n_rows
         role = _roles(data, constraints)
         single = constraints.target is not None or constraints.per_consequent
@@ -105,7 +110,9 @@ class RuleSpace:
             log_item_level = math.log(constraints.alpha / n_usable**2) + _LOG_SLACK
             min_count = max(min_count, _least_significant(n_rows, log_critical[2:].max()))
 
-        productive = tested or constraints.productive
+        closed = max_len == longest and not tested and depth == 1
+        if curated:  # closing hides ties, and the padding that `max_support` would reward
+            closed &= constraints.max_len is None and max_count == n_rows
         self.limits = Limits(
             role=np.where(sets.sizes >= min_count, role, 0).astype(np.uint8),
             column_of=data.column_of,
@@ -114,15 +121,13 @@ class RuleSpace:
             min_count=int(min_count),
             max_count=max_count,
             min_confidence=float(constraints.min_confidence),
-            productive=bool(productive),
+            productive=tested or (curated and not closed),
             tested=tested,
             log_critical=log_critical,
             log_item_level=log_item_level,
             log_factorials=fisher.log_factorials(n_rows) if tested else np.empty(0),
-            closed=bool(
-                max_len == longest and not tested and not (productive and max_count < n_rows)
-            ),
-            ties=ties,
+            closed=closed,
+            ties=MAX_TIES if curated else 1,
         )
 
     @cached_property
@@ -136,14 +141,14 @@ class RuleSpace:
 
 
 def pose(
-    caller: str, data: Any, recipe: str, options: Mapping[str, Any], ties: int = 1
+    caller: str, data: Any, recipe: str, options: Mapping[str, Any], **style: Any
 ) -> RuleSpace:
     """Sort a caller's keywords into constraints and options for reading the data."""
     constraint_names = {field.name for field in fields(Constraints)}
     _checks.keywords(caller, options, constraint_names | READING_OPTIONS)
     constraints = Constraints(**{k: v for k, v in options.items() if k in constraint_names})
     reading = {k: v for k, v in options.items() if k not in constraint_names}
-    return RuleSpace(as_transactions(data, recipe, reading), constraints, ties=ties)
+    return RuleSpace(as_transactions(data, recipe, reading), constraints, **style)
 
 
 def _least_count(support: float, n_rows: int) -> int:

@@ -1,0 +1,71 @@
+"""Operations on an itemset held as the front part of an array."""
+
+import numpy as np
+
+from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow.data import counting
+from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.counter import QUEUED, WORK
+from pymoo_sparrow.rules.lanes import Lane
+from pymoo_sparrow.rules.space import Limits
+
+
+@inline
+def has_column(limits: Limits, items: np.ndarray, item: int) -> bool:
+    found = False
+    for other in items:
+        found |= limits.column_of[other] == limits.column_of[item]
+    return found
+
+
+@inner
+def list_rows(sets: RowSets, lane: Lane, items: np.ndarray) -> int:
+    """List in `lane.rows` the rows that hold `items`, and count them."""
+    n_rows = counting.cover(sets, items, lane.counter.words, lane.rows)
+    lane.counter.meter[WORK] += counting.cost(sets, items) + len(lane.counter.words) + 3 * n_rows
+    return n_rows
+
+
+@inner
+def close(
+    sets: RowSets, limits: Limits, lane: Lane, items: np.ndarray, size: int
+) -> tuple[int, int]:
+    """Append every usable item that the itemset implies. Returns its new size, and its count."""
+    given, implied = items[:size], lane.tally[1]
+    n_implied, c = counting.implied_items(sets, given, lane.counter.words, lane.rows, implied)
+    lane.counter.meter[WORK] += 4 * counting.cost(sets, given)
+    for item in implied[:n_implied]:
+        if limits.role[item] and not has_column(limits, given, item):
+            items[size] = item
+            size += 1
+    return size, c
+
+
+@inline
+def enqueue(lane: Lane, items: np.ndarray, c: int) -> None:
+    """Leave an itemset on c rows for `split_queued`."""
+    entry = lane.queue[lane.counter.meter[QUEUED]]
+    lane.counter.meter[QUEUED] += 1
+    entry[0], entry[1] = len(items), c
+    for k, item in enumerate(items):
+        entry[2 + k] = item
+
+
+@inner
+def tally(sets: RowSets, lane: Lane, rows: np.ndarray) -> int:
+    """Count the items of these rows in `lane.tally[0]`, and list them in `lane.tally[1]`.
+
+    The caller sets the counts back to zero.
+    """
+    counts, seen = lane.tally[0], lane.tally[1]
+    n_seen = n_cells = 0
+    for row in rows:
+        items = counting.items_of(sets, np.int64(row))
+        n_cells += len(items)
+        for item in items:
+            place = np.uint32(item)
+            seen[np.uint64(n_seen)] = item
+            n_seen += counts[place] == 0
+            counts[place] += 1
+    lane.counter.meter[WORK] += 2 * n_cells + 10 * len(rows) + 5 * n_seen
+    return n_seen

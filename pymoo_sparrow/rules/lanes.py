@@ -1,0 +1,51 @@
+"""Lanes: independent strands of a search.
+
+In a round, each lane reads the same fixed front and writes only to itself; then their finds are
+merged in order. So the result does not depend on how many threads ran them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pymoo_sparrow.rules.counter import FOUND, Counter, new_counter
+from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.space import RuleSpace
+
+N_LANES = 8
+QUEUE_LENGTH = 1024
+# A lane ends its round once half of this is used.
+ROOM_FOR_FINDS = 4096
+# Rows of `Lane.lists`.
+ITEMSET, ORDERED, RULE, KEYS, SPARE = range(5)
+
+
+class Lane(NamedTuple):
+    counter: Counter
+    queue: np.ndarray  # (QUEUE_LENGTH, 2 + width): itemsets to split, as size, count and items
+    found: RuleSet
+    lists: np.ndarray  # (5, width): itemsets and sort keys
+    frames: np.ndarray  # (width, 8): a depth-first stack
+    rows: np.ndarray  # (n_rows,)
+    tally: np.ndarray  # (2, n_items): counts, zero between uses, and the items that have one
+
+
+def new_lanes(space: RuleSpace) -> list[Lane]:
+    data = space.data
+    width = max(int(space.row_lengths.max()), 2) + 2
+    return [
+        Lane(
+            new_counter(data.sets, width),
+            np.empty((QUEUE_LENGTH, 2 + width), np.int64),
+            RuleSet.blank(ROOM_FOR_FINDS, space.limits.max_len),
+            np.zeros((5, width), np.int64),
+            np.zeros((width, 8), np.int64),
+            np.empty(data.n_rows, np.int32),
+            np.zeros((2, data.n_items + 1), np.int64),
+        )
+        for _ in range(N_LANES)
+    ]
+
+
+def total(lanes: list[Lane], entry: int) -> int:
+    return sum(int(lane.counter.meter[entry]) for lane in lanes)

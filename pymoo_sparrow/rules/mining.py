@@ -1,0 +1,119 @@
+"""The analyst's one call."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.ruleset import rule_table
+from pymoo_sparrow.rules.solve import solve
+from pymoo_sparrow.rules.space import Constraints, RuleSpace, pose
+
+_DIAGNOSIS_WORK = 0.1
+_NOT_WORTH_RELAXING = ("per_consequent",)
+
+
+class NoRulesWarning(UserWarning):
+    """`mine_rules` found nothing; the message says why and what to relax."""
+
+
+def mine_rules(
+    data: Any,
+    *,
+    target: Any = None,
+    alpha: float | None = 0.05,
+    max_len: int | None = 4,
+    min_count: int = 2,
+    fronts: int = 1,
+    max_work: float = 20.0,
+    seed: int = 0,
+    progress: bool | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The best trade-offs of support, confidence and lift: short, significant and unpadded.
+
+    Parameters
+    ----------
+    data
+        A DataFrame, a list of baskets, a sparse matrix, a `Transactions` or a file's path.
+    target
+        A column, an item, or several: rules conclude on one of them, and each has its own front.
+    alpha
+        The chance of any false discovery, over all rules that could have been reported. None
+        drops the statistical tests.
+    max_len
+        The most items in a rule, both sides together.
+    min_count
+        The fewest rows that a rule must match.
+    fronts
+        How many Pareto fronts to return. Above 1, a `front` column numbers them.
+    max_work
+        The budget, in units of about a second of one core. It is counted, not timed, so the same
+        input gives the same rules.
+    seed
+        For the search, which runs only if the front cannot be proven within the budget.
+    progress
+        Whether to show progress; by default, if standard error is a terminal.
+    **options
+        More constraints (docs/mining.md), and the options of `Transactions`.
+
+    Returns
+    -------
+    DataFrame
+        A row per rule. `.attrs` has `proven`, a `summary` in words, and `notes` on how the data
+        was read. Ctrl-C returns the rules found so far.
+
+    Examples
+    --------
+    >>> baskets = [["tea", "jam"]] * 20 + [["tea"]] * 5 + [["bun"]] * 40
+    >>> mine_rules(baskets)[["antecedents", "consequents", "lift"]]
+            antecedents       consequents  lift
+    0  frozenset({jam})  frozenset({tea})   2.6
+    """
+    _checks.whole("fronts", fronts, 1)
+    _checks.whole("seed", seed, 0)
+    _checks.number("max_work", max_work, 0, above=True)
+    options.update(target=target, alpha=alpha, max_len=max_len, min_count=min_count)
+    space = pose("mine_rules", data, "analyst", options, curated=True, depth=fronts)
+    front = Front(space)
+    outcome = solve(front, max_work=max_work, seed=seed, progress=progress)
+    extra = {"front": front.layers(front.rules) + 1} if fronts > 1 else {}
+    table = rule_table(space, front.rules, **extra)
+    summary = outcome.summary
+    if table.empty and not outcome.interrupted:
+        summary = _why_none(space, outcome.proven)
+        warnings.warn(summary, NoRulesWarning, stacklevel=2)
+    elif outcome.interrupted:
+        warnings.warn(summary, stacklevel=2)
+    table.attrs.update(proven=outcome.proven, summary=summary, notes=list(space.data.notes))
+    return table
+
+
+def _why_none(space: RuleSpace, proven: bool) -> str:
+    """Name the constraints that, each dropped alone, would let a rule through."""
+    data, constraints = space.data, space.constraints
+    opening = "No rules: " if proven else "No rules found within max_work: "
+    if RuleSpace(data, Constraints()).row_lengths.max() < 2:
+        return opening + "no row holds two items, so nothing can go with anything."
+    in_force = [name for name in constraints.in_force() if name not in _NOT_WORTH_RELAXING]
+    advice, loosest = [], Constraints()
+    for name in in_force:
+        relaxed = replace(constraints, **{name: getattr(loosest, name)})
+        front = Front(RuleSpace(data, relaxed, curated=True))
+        solve(front, max_work=_DIAGNOSIS_WORK, progress=False)
+        if front.rules.size:
+            advice.append(name)
+    if "alpha" in advice:
+        reason = (
+            f"in {data.n_rows:,} rows, none stands out from chance at alpha={constraints.alpha}."
+        )
+    else:
+        reason = "none meets all the constraints."
+    if not advice:
+        return f"{opening}{reason} Relax several of {', '.join(in_force)}."
+    ways = " or ".join(f"{name}={getattr(loosest, name)}" for name in advice)
+    caution = " (untested rules may be noise)" if "alpha" in advice else ""
+    return f"{opening}{reason} You would get some with {ways}{caution}."

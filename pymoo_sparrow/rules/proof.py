@@ -1,0 +1,170 @@
+"""Exhaustive search: every itemset that could hold a rule of the front, and all its splits."""
+
+import numpy as np
+
+from pymoo_sparrow._jit import lean_kernel, pasted
+from pymoo_sparrow.data.counting import RowSets, items_of
+from pymoo_sparrow.rules.counter import GAVE_UP, MAYBE_LONG, QUEUED, WORK, count
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.itemsets import close, enqueue, has_column, list_rows, tally
+from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, SPARE, Lane, new_lanes, total
+from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.shorten import take_finds
+from pymoo_sparrow.rules.space import CONSEQUENT, Limits
+from pymoo_sparrow.rules.splits import split_queued
+
+# Past this many steps on one itemset the proof is given up, so that every round ends soon.
+_SPLIT_STEPS = 4_000_000
+_SHORTENING_STEPS = 4_000_000
+# A lane's work in a round. It starts small, while the bar is still rising fast.
+_FIRST_SLICE, _LARGEST_SLICE = 200_000, 20_000_000
+
+
+@pasted
+def _queue_row(sets: RowSets, limits: Limits, lane: Lane, row: int) -> None:
+    items, size = lane.lists[SPARE], 0
+    for item in items_of(sets, row):
+        items[size] = item
+        size += limits.role[item] > 0
+    if count(sets, lane.counter, items[:size]) == 1:
+        enqueue(lane, items[:size], 1)
+
+
+@lean_kernel
+def _explore(
+    sets: RowSets,
+    limits: Limits,
+    lane: Lane,
+    rank: np.ndarray,
+    length: int,
+    stack: np.ndarray,
+    top: int,
+    stop: int,
+) -> int:
+    """Queue itemsets, depth first, until the work done reaches `stop`. Returns the stack's height.
+
+    An entry (size, item, count) extends the lane's first `size` items. An itemset is reached
+    once, by adding items of rising rank; a closed one, only if closing adds none of lower rank
+    (Close-by-One). Otherwise, only itemsets of `length` items are queued.
+
+    Closed itemsets on one row are just rows, which would each be reached and rejected many times:
+    they have entries (0, row, 0) instead.
+    """
+    meter, items = lane.counter.meter, lane.lists[ITEMSET]
+    least = max(limits.min_count, 2) if limits.closed else limits.min_count
+    while top and meter[WORK] < stop and meter[QUEUED] < QUEUE_LENGTH:
+        if top + len(rank) > len(stack):
+            break
+        top -= 1
+        size, last, c = stack[top, 0] + 1, stack[top, 1], stack[top, 2]
+        meter[WORK] += 60
+        if c == 0:
+            _queue_row(sets, limits, lane, last)
+            continue
+        items[size - 1] = last
+        complete = limits.closed or size == length
+        if limits.closed:
+            given, (size, _) = size, close(sets, limits, lane, items, size)
+            for item in items[given:size]:
+                complete &= rank[item] > rank[last]
+            if not complete:
+                continue
+        if (c > least) if limits.closed else (size < length):
+            counts, rows = lane.tally[0], lane.rows[: list_rows(sets, lane, items[:size])]
+            for item in lane.tally[1][: tally(sets, lane, rows)]:
+                later = rank[item] > rank[last] and counts[item] >= least
+                if later and not has_column(limits, items[:size], item):
+                    stack[top, 0], stack[top, 1], stack[top, 2] = size, item, counts[item]
+                    top += 1
+                counts[item] = 0
+        if complete:
+            enqueue(lane, items[:size], c)
+    return top
+
+
+class Proof:
+    """An exhaustive search that feeds a front, a round at a time.
+
+    Unless closed itemsets suffice, it goes by rule length, so that a search cut short has still
+    tried all the shorter rules.
+    """
+
+    def __init__(self, front: Front) -> None:
+        self.front, self.lanes = front, new_lanes(front.space)
+        sizes, limits = front.space.data.sets.sizes, front.space.limits
+        # Rare items first keeps the row lists short; targets first lets the rest be no roots.
+        is_root = limits.role & CONSEQUENT > 0 if limits.single else limits.role > 0
+        self.rank = np.lexsort((sizes, ~is_root)).argsort()
+        self.rank[limits.role == 0] = -1
+        roots = np.flatnonzero(is_root & (sizes > limits.closed))
+        self._roots = np.column_stack((0 * roots, roots, sizes[roots]))
+        if limits.closed and limits.min_count == 1:
+            rows = np.flatnonzero(front.space.row_lengths > 1)
+            self._roots = np.vstack((np.column_stack((0 * rows, rows, 0 * rows)), self._roots))
+        self._stacks = [np.empty((2 * len(sizes), 3), np.int64) for _ in self.lanes]
+        self._tops = [0] * len(self.lanes)
+        self._slice = _FIRST_SLICE
+        self.finished = False
+        #: Every rule of up to this many items has been tried.
+        self.tried_length = 1
+        self._begin()
+
+    @property
+    def work(self) -> int:
+        return total(self.lanes, WORK)
+
+    @property
+    def proven(self) -> bool:
+        return self.finished and not total(self.lanes, GAVE_UP)
+
+    @property
+    def all_shortest(self) -> bool:
+        return not total(self.lanes, MAYBE_LONG)
+
+    def _begin(self) -> None:
+        self._any_itemsets = False
+        self._load(0, self._roots)
+
+    def _share_out(self) -> None:
+        """Give each idle lane every other entry of the fullest stack."""
+        tops, stacks = self._tops, self._stacks
+        for idle in range(len(tops)):
+            busy = tops.index(max(tops))
+            if tops[idle] == 0 and tops[busy] > 1:
+                entries = stacks[busy][: tops[busy]].copy()
+                self.lanes[idle].lists[ITEMSET] = self.lanes[busy].lists[ITEMSET]
+                self._load(idle, entries[::2])
+                self._load(busy, entries[1::2])
+
+    def _load(self, k: int, entries: np.ndarray) -> None:
+        if len(entries) + len(self.rank) > len(self._stacks[k]):
+            self._stacks[k] = np.empty((2 * (len(entries) + len(self.rank)), 3), np.int64)
+        self._stacks[k][: len(entries)] = entries
+        self._tops[k] = len(entries)
+
+    def _work_in_lane(self, k: int, work: int) -> RuleSet:
+        space, bar, lane = self.front.space, self.front.bar, self.lanes[k]
+        sets, limits, meter = space.data.sets, space.limits, lane.counter.meter
+        length, stop = self.tried_length + 1, meter[WORK] + work
+        while split_queued(sets, limits, bar, lane, _SPLIT_STEPS, True, WORK, stop):
+            if self._tops[k] == 0 or meter[WORK] >= stop:
+                break
+            self._load(k, self._stacks[k][: self._tops[k]])
+            stack, top = self._stacks[k], self._tops[k]
+            self._tops[k] = _explore(sets, limits, lane, self.rank, length, stack, top, stop)
+            if meter[QUEUED]:
+                self._any_itemsets = True
+        return take_finds(space, bar, lane, _SHORTENING_STEPS)
+
+    def round(self, work: float = np.inf) -> None:
+        """Work on for a moment, and for not much more than `work`."""
+        limits, length = self.front.space.limits, self.tried_length + 1
+        share = int(min(self._slice, work / N_LANES)) + 1
+        self._slice = min(self._slice * 3 // 2, _LARGEST_SLICE)
+        self._share_out()
+        self.front.absorb(RuleSet.join([self._work_in_lane(k, share) for k in range(N_LANES)]))
+        if not any(self._tops) and not total(self.lanes, QUEUED):
+            self.finished = limits.closed or length == limits.max_len or not self._any_itemsets
+            self.tried_length = limits.max_len if self.finished else length
+            if not self.finished:
+                self._begin()

@@ -1,0 +1,82 @@
+"""Writing down a rule that clears the bar, in its one standard form."""
+
+import numpy as np
+
+from pymoo_sparrow._jit import inner
+from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.admission import violation
+from pymoo_sparrow.rules.counter import FOUND, GAVE_UP, WORK
+from pymoo_sparrow.rules.lanes import Lane
+from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.space import EITHER, Limits
+
+# Nanoseconds of merging, outside compiled code, that each recorded rule causes.
+_MERGE_COST = 1500
+
+
+@inner
+def _prefers_mirror(limits: Limits, rule: np.ndarray, n_left: int, a: int, b: int) -> bool:
+    """The rarer side is the antecedent; failing that the longer; then the one of the first item."""
+    first = 0
+    for k, item in enumerate(rule):
+        if limits.single or limits.role[item] != EITHER:
+            return False
+        if item < rule[first]:
+            first = k
+    if a != b:
+        return a > b
+    return 2 * n_left < len(rule) or (2 * n_left == len(rule) and first >= n_left)
+
+
+@inner
+def _copy_sorted(source: np.ndarray, target: np.ndarray) -> None:
+    for k, item in enumerate(source):
+        while k > 0 and target[k - 1] > item:
+            target[k] = target[k - 1]
+            k -= 1
+        target[k] = item
+
+
+@inner
+def write(
+    limits: Limits,
+    rules: RuleSet,
+    k: int,
+    rule: np.ndarray,
+    n_left: int,
+    counts: tuple[int, int, int],
+) -> None:
+    c, a, b = counts
+    left, right = rule[:n_left], rule[n_left:]
+    if _prefers_mirror(limits, rule, n_left, a, b):
+        left, right, a, b = right, left, b, a
+    items = rules.items[k]
+    _copy_sorted(left, items)
+    _copy_sorted(right, items[len(left) :])
+    for place in range(len(rule), len(items)):
+        items[place] = -1
+    rules.n_left[k] = len(left)
+    rules.counts[k, 0], rules.counts[k, 1], rules.counts[k, 2] = c, a, b
+
+
+@inner
+def record(
+    sets: RowSets,
+    limits: Limits,
+    lane: Lane,
+    rule: np.ndarray,
+    n_left: int,
+    counts: tuple[int, int, int],
+) -> bool:
+    """Add a rule to the lane's finds if the constraints admit it, and tell whether they do."""
+    counter, found = lane.counter, lane.found
+    if violation(sets, limits, counter, rule, n_left, counts) > 0:
+        return False
+    k = counter.meter[FOUND]
+    if k == len(found.n_left):
+        counter.meter[GAVE_UP] = 1
+        return True
+    counter.meter[FOUND] += 1
+    counter.meter[WORK] += _MERGE_COST
+    write(limits, found, k, rule, n_left, counts)
+    return True

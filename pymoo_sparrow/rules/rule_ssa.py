@@ -1,0 +1,161 @@
+"""RuleSSA: the rule-space search as a pymoo algorithm."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pymoo.core.population import Population
+from pymoo.core.termination import TerminateIfAny, Termination
+from pymoo.termination.max_gen import MaximumGenerationTermination
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow.algorithms import budget
+from pymoo_sparrow.algorithms.awssa import weibull_shape
+from pymoo_sparrow.algorithms.plugin import Plugin, first_population
+from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.rules.admission import MALFORMED
+from pymoo_sparrow.rules.encoding import encode
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.problem import ARMProblem
+from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.search import MAX_BIRDS, Search
+
+
+class _Stalled(Termination):
+    def _update(self, algorithm: Any) -> float:
+        return algorithm.search.staleness
+
+
+class RuleSSA(Plugin):
+    """Sparrow search on rules instead of real vectors. It is this package's, not the paper's.
+
+    Discoverers draw itemsets from real rows. Followers edit an archived rule by a Weibull number
+    of steps. Scouts blend three archived rules, or restart. Each new itemset is split into the two
+    sides in the best ways. The result is the front of all rules found; with a target, a front for
+    each target value.
+
+    `n_eval` counts every itemset drawn, and every whole or partial split scored. Without a
+    termination it stops once the front has stood still for half the run.
+
+    Parameters
+    ----------
+    pop_size
+        Birds in a generation.
+    producer_share, scout_share
+        The shares of discoverers and scouts.
+    sampling
+        Rules to start from: a `Sampling`, an array of shape (n, n_var) or a `Population`.
+    max_iter
+        The length of the Weibull schedule. By default it is read from the termination.
+
+    Examples
+    --------
+    >>> from pymoo.optimize import minimize
+    >>> problem = ARMProblem([["tea", "jam"], ["tea", "jam"], ["tea"]])
+    >>> minimize(problem, RuleSSA(), ("n_gen", 3), seed=1).F.round(2)
+    array([[-0.67, -1.  , -1.  ]])
+    """
+
+    repair = None
+
+    def __init__(
+        self,
+        *,
+        pop_size: int = 400,
+        producer_share: float = 0.3,
+        scout_share: float = 0.1,
+        sampling: Any = None,
+        max_iter: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.pop_size = _checks.whole("pop_size", pop_size, 1)
+        _checks.number("pop_size", pop_size, 1, MAX_BIRDS)
+        self.producer_share = _checks.number("producer_share", producer_share, 0, 1, above=True)
+        self.scout_share = _checks.number("scout_share", scout_share, 0, 1)
+        self.sampling = sampling
+        self.max_iter = None if max_iter is None else _checks.whole("max_iter", max_iter, 1)
+        if self.termination is None:
+            self.termination = TerminateIfAny(_Stalled(), MaximumGenerationTermination(5000))
+
+    def _setup(self, problem: ARMProblem, **kwargs: Any) -> None:
+        if not isinstance(problem, ARMProblem):
+            raise TypeError(f"RuleSSA solves an ARMProblem, got {type(problem).__name__}")
+        self.front = Front(problem.space)
+        self.search = Search(
+            self.front, self.random_state, self.pop_size, self.producer_share, self.scout_share
+        )
+        self._asked = False
+        self.search.compile()  # before pymoo starts the clock
+
+    def _population(self, rules: RuleSet) -> Population:
+        problem = self.problem
+        out = {"F": problem.objectives_of(rules)}
+        if problem.n_ieq_constr:
+            out["G"] = np.where(rules.counts[:, :1] > 0, 0.0, MALFORMED)
+        points = Points.from_output(encode(problem.space, rules), out)
+        points.cv[rules.counts[:, 0] == 0] = MALFORMED
+        return points.population()
+
+    @cached_property
+    def opt(self) -> Population:
+        rules = self.front.rules
+        if rules.size == 0:  # pymoo's displays and terminations need somebody to look at
+            rules = RuleSet.blank(1, 1)._replace(items=np.full((1, 1), -1))
+        return self._population(rules)
+
+    @cached_property
+    def pop(self) -> Population:
+        return self.opt
+
+    @cached_property
+    def off(self) -> Population:
+        return self._population(self._found) if self._found.size else self.opt
+
+    def _fly(self) -> None:
+        if not self.is_initialized and self.sampling is not None:
+            X = first_population(self, self.sampling).get("X")
+            self.front.absorb(self.problem.valid_rules(X))
+            self.evaluator.n_eval += len(X)
+        cost = max(self.evaluator.n_eval / max(self.n_iter - 1, 1), self.pop_size)
+        shape = weibull_shape(*budget.schedule(self, cost, self.max_iter))
+        left = budget.evaluations_left(self)
+        self._found, scored = self.search.generation(shape, left if left > 0 else np.inf)
+        self.evaluator.n_eval += scored
+        self._forget("off", "pop", "opt")
+
+    def next(self) -> None:
+        if self._asked or self._needs_populations(RuleSSA):
+            super().next()
+            return
+        if not self.is_initialized:
+            self._initialize()
+        self._fly()
+        self.is_initialized = True
+        self._finish_generation()
+
+    def _infill(self) -> Population:
+        """The generation's finds. They come evaluated: scoring happens in compiled code."""
+        if not self._asked:
+            self._fly()
+            self._asked = True
+        return self.off
+
+    def _advance(self, infills: Any = None, **kwargs: Any) -> None:
+        if not self._asked:
+            raise RuntimeError("tell() was called without ask()")
+        self._asked = False
+        self._forget("pop")
+
+    _initialize_infill, _initialize_advance = _infill, _advance
+
+    def _set_optimum(self) -> None:
+        """The front is already up to date, and `opt` is read from it."""
+
+    def _post_advance(self) -> None:
+        # `save_history` would copy the table of seen itemsets, 2 MB, every generation.
+        seen = vars(self.search).pop("seen")
+        try:
+            super()._post_advance()
+        finally:
+            self.search.seen = seen

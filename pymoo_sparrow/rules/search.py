@@ -1,0 +1,183 @@
+"""Sparrow search in rule space: generations of compiled moves that feed a front."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pymoo_sparrow._jit import inner, lean_kernel
+from pymoo_sparrow._random import shuffle_front, uniform, weibull
+from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules import moves
+from pymoo_sparrow.rules.counter import QUEUED, SCORED, SPLIT, WORK, count, fingerprint
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.itemsets import close, enqueue
+from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, Lane, new_lanes, total
+from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.shorten import take_finds
+from pymoo_sparrow.rules.space import CONSEQUENT, Limits
+from pymoo_sparrow.rules.splits import split_queued
+
+_STEP_SCALE = 2.0
+_SPLIT_STEPS = 600
+_SEEN_BITS = 18
+MAX_BIRDS = N_LANES * QUEUE_LENGTH // 4
+# The front must stand still for at least this many birds before the search counts as stalled.
+_PATIENCE = 80_000
+_WALK_ON = 0.85
+
+
+class Flock(NamedTuple):
+    """What the birds of one generation share."""
+
+    leaders: RuleSet
+    seeds: np.ndarray  # items that a discoverer may start from
+    seen: np.ndarray  # hashes of itemsets already split; newer ones overwrite
+    visited: np.ndarray  # (N_LANES, QUEUE_LENGTH) this generation's additions to `seen`
+    size: int
+    n_discoverers: int
+    n_scouts: int
+    shape: float  # of the followers' Weibull step counts
+
+
+@inner
+def _fit(limits: Limits, stream: np.ndarray, items: np.ndarray, size: int) -> int:
+    """Cut an itemset down to a length that could be admitted, sparing a target."""
+    longest = limits.max_len
+    if limits.productive:  # long rules are nearly always padded
+        longest = min(longest, 4 + int(weibull(stream, 1.0, 1.5)))
+    if size > longest:
+        shuffle_front(stream, items, size, size)
+        for k in range(size if limits.single else 0):
+            if limits.role[items[k]] & CONSEQUENT:
+                items[0], items[k] = items[k], items[0]
+                break
+    return min(size, longest)
+
+
+@lean_kernel
+def _fly(
+    sets: RowSets,
+    limits: Limits,
+    lane: Lane,
+    flock: Flock,
+    stream: np.ndarray,
+    first_bird: int,
+    stop: int,
+) -> None:
+    """Queue an itemset for each of the lane's birds, until the rules scored reach `stop`."""
+    meter, items = lane.counter.meter, lane.lists[ITEMSET]
+    for bird in range(first_bird, flock.size, N_LANES):
+        if meter[SCORED] >= stop or meter[QUEUED] == QUEUE_LENGTH:
+            break
+        meter[SCORED] += 1
+        meter[WORK] += 1000
+        if len(flock.seeds) == 0:
+            continue
+        scouts = bird >= flock.size - flock.n_scouts
+        restarts = scouts and uniform(stream) < 0.5
+        discovers = bird < flock.n_discoverers or restarts or len(flock.leaders.n_left) == 0
+        if discovers:
+            size = moves.discover(sets, limits, lane, stream, flock.seeds)
+        elif scouts:
+            size = moves.blend(sets, limits, lane, stream, flock.leaders)
+        else:
+            steps = math.ceil(weibull(stream, flock.shape, _STEP_SCALE))
+            size = moves.follow(sets, limits, lane, stream, flock.leaders, steps)
+        while size > 0 and meter[QUEUED] < QUEUE_LENGTH:
+            if limits.closed:
+                size, c = close(sets, limits, lane, items, size)
+            else:
+                size = _fit(limits, stream, items, size)
+                c = count(sets, lane.counter, items[:size])
+            key = fingerprint(items[:size])
+            if flock.seen[key & (len(flock.seen) - 1)] != key:
+                flock.visited[first_bird, meter[QUEUED]] = key
+                enqueue(lane, items[:size], c)
+            if size < 3 or uniform(stream) > (_WALK_ON if discovers else 0.3):
+                break
+            meter[SCORED] += 1
+            size = moves.widen(sets, lane, stream, size)
+
+
+class Search:
+    """The engine of `RuleSSA`, without pymoo."""
+
+    def __init__(
+        self,
+        front: Front,
+        random_state: np.random.Generator,
+        pop_size: int = 400,
+        producer_share: float = 0.3,
+        scout_share: float = 0.1,
+    ) -> None:
+        self.front, self.pop_size = front, pop_size
+        self.n_discoverers = max(1, round(producer_share * pop_size))
+        self.n_scouts = round(scout_share * pop_size)
+        limits = front.space.limits
+        self.seeds = np.flatnonzero(limits.role & CONSEQUENT if limits.single else limits.role)
+        # A row per lane, a cache line apart.
+        self.streams = random_state.integers(0, 2**64, (N_LANES, 16), dtype=np.uint64)
+        #: Generations so far, and since the front last changed.
+        self.generations = self.idle = 0
+
+    @cached_property
+    def lanes(self) -> list[Lane]:
+        return new_lanes(self.front.space)
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        return np.zeros(2**_SEEN_BITS, np.int64)
+
+    @property
+    def work(self) -> int:
+        return total(self.lanes, WORK)
+
+    @property
+    def staleness(self) -> float:
+        """Reaches 1 once the front has stood still for half the run."""
+        return self.idle / max(self.generations / 2, _PATIENCE / self.pop_size)
+
+    def compile(self) -> None:
+        self._fly_lanes(1.0, 0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "lanes"}
+
+    def generation(self, shape: float, evaluations: float = math.inf) -> tuple[RuleSet, int]:
+        """Fly every bird once, within about `evaluations`. Returns the finds, and rules scored."""
+        found, scored = self._fly_lanes(shape, evaluations)
+        self.generations += 1
+        self.idle = 0 if self.front.absorb(found) else self.idle + 1
+        return found, scored
+
+    def _fly_lanes(self, shape: float, evaluations: float) -> tuple[RuleSet, int]:
+        space, bar = self.front.space, self.front.bar
+        visited = np.zeros((N_LANES, QUEUE_LENGTH), np.int64)
+        flock = Flock(
+            self.front.rules,
+            self.seeds,
+            self.seen,
+            visited,
+            self.pop_size,
+            self.n_discoverers,
+            self.n_scouts,
+            shape,
+        )
+        before, allowed = total(self.lanes, SCORED), math.ceil(min(evaluations, 2**60))
+
+        def fly(k: int) -> RuleSet:
+            lane, sets, limits = self.lanes[k], space.data.sets, space.limits
+            meter, share = lane.counter.meter, (allowed + N_LANES - 1 - k) // N_LANES
+            stop = meter[SCORED] + share
+            # Near the end of a budget, most of it is kept for splitting.
+            _fly(sets, limits, lane, flock, self.streams[k], k, stop - share * 3 // 4)
+            split_queued(sets, limits, bar, lane, _SPLIT_STEPS, False, SCORED, stop)
+            meter[SPLIT] = meter[QUEUED] = 0
+            return take_finds(space, bar, lane, 0)
+
+        found = RuleSet.join([fly(k) for k in range(N_LANES)])
+        visited = visited[visited != 0]
+        self.seen[visited & (len(self.seen) - 1)] = visited
+        return found, total(self.lanes, SCORED) - before

@@ -1,0 +1,155 @@
+"""From a split of a closed itemset to a short rule with the same three counts."""
+
+import numpy as np
+
+from pymoo_sparrow._jit import inline, lean_kernel, pasted
+from pymoo_sparrow.data import counting
+from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.counter import (
+    FOUND,
+    MAYBE_LONG,
+    SCORED,
+    WORK,
+    Counter,
+    count,
+    count_without,
+    fingerprint,
+    sort_by,
+)
+from pymoo_sparrow.rules.front import Bar, rivals, wanted_length
+from pymoo_sparrow.rules.lanes import KEYS, ORDERED, RULE, SPARE, Lane
+from pymoo_sparrow.rules.record import write
+from pymoo_sparrow.rules.ruleset import RuleSet, length_of
+from pymoo_sparrow.rules.space import ANTECEDENT, CONSEQUENT, Limits, RuleSpace
+
+# Columns of a frame: the pick (2 * position + side), then each side's count so far.
+_PICK, _COUNT = 0, 1
+
+
+@pasted
+def _drop_idle_items(
+    sets: RowSets, counter: Counter, rule: np.ndarray, n_left: int, counts: tuple[int, int, int]
+) -> tuple[int, int]:
+    """Drop, in place, each item that its side matches the same rows without."""
+    size = len(rule)
+    for k in range(len(rule) - 1, -1, -1):
+        start, end, own = (0, n_left, counts[1]) if k < n_left else (n_left, size, counts[2])
+        counter.meter[SCORED] += end - start > 1
+        if end - start > 1 and count_without(sets, counter, rule[start:end], k - start) == own:
+            size -= 1
+            n_left -= k < n_left
+            for later in range(k, size):
+                rule[later] = rule[later + 1]
+    return size, n_left
+
+
+@inline
+def _picked(frames: np.ndarray, depth: int, items: np.ndarray, side: int, out: np.ndarray) -> int:
+    size = 0
+    for d in range(1, depth + 1):
+        out[size] = items[frames[d, _PICK] >> 1]
+        size += frames[d, _PICK] & 1 == side
+    return size
+
+
+@pasted
+def _seek_shorter(
+    sets: RowSets,
+    limits: Limits,
+    lane: Lane,
+    k: int,
+    items: np.ndarray,
+    target: int,
+    counts: tuple[int, int, int],
+    longest: int,
+    steps: int,
+) -> None:
+    """Replace find k by the shortest rule of at most `longest` of `items` with the same counts."""
+    counter, frames, picked = lane.counter, lane.frames, lane.lists[SPARE]
+    frames[0, _COUNT] = frames[0, _COUNT + 1] = sets.n_rows + 1
+    depth, frames[1, _PICK] = 1, -1
+    while depth > 0:
+        frame, parent = frames[depth], frames[depth - 1]
+        frame[_PICK] += 1
+        position, side = frame[_PICK] >> 1, frame[_PICK] & 1
+        if position == len(items) or depth > longest:
+            depth -= 1
+            continue
+        if (
+            not limits.role[items[position]] & (CONSEQUENT if side else ANTECEDENT)
+            or (limits.single and side != (items[position] == target))
+            or parent[_COUNT + side] == counts[1 + side]
+        ):
+            continue
+        steps -= 1
+        if steps < 0:
+            counter.meter[MAYBE_LONG] = 1
+            return
+        own = count(sets, counter, picked[: _picked(frames, depth, items, side, picked)])
+        if not counts[1 + side] <= own < parent[_COUNT + side]:
+            continue
+        frame[_COUNT + side], frame[_COUNT + 1 - side] = own, parent[_COUNT + 1 - side]
+        unfinished = (frame[_COUNT] != counts[1]) + (frame[_COUNT + 1] != counts[2])
+        if unfinished == 0:
+            n_left = _picked(frames, depth, items, 0, picked)
+            _picked(frames, depth, items, 1, picked[n_left:])
+            if count(sets, counter, picked[:depth]) == counts[0]:
+                write(limits, lane.found, k, picked[:depth], n_left, counts)
+                longest = depth - 1
+            continue
+        # Go deeper only if all the later items could still bring each side down to its count.
+        reachable = depth + unfinished <= longest
+        for goal in range(2):
+            if reachable and frame[_COUNT + goal] != counts[1 + goal]:
+                size = _picked(frames, depth, items, goal, picked)
+                for item in items[position + 1 :]:
+                    picked[size] = item
+                    size += 1
+                reachable = count(sets, counter, picked[:size]) <= counts[1 + goal]
+        if reachable:
+            depth += 1
+            frames[depth, _PICK] = 2 * position + 1
+
+
+@lean_kernel
+def _shorten(sets: RowSets, limits: Limits, bar: Bar, lane: Lane, steps: int) -> None:
+    """Shorten the lane's finds in place: greedily, then exhaustively for up to `steps` each."""
+    found = lane.found
+    for k in range(lane.counter.meter[FOUND]):
+        size, n_left = length_of(found.items[k]), found.n_left[k]
+        counts = found.counts[k, 0], found.counts[k, 1], found.counts[k, 2]
+        rule, items, keys = lane.lists[RULE], lane.lists[ORDERED][:size], lane.lists[KEYS][:size]
+        for place in range(size):
+            rule[place] = items[place] = found.items[k, place]
+            keys[place] = (
+                count_without(sets, lane.counter, found.items[k][:size], place) if steps else 0
+            )
+        target = rule[n_left] if limits.single else 0
+        size, n_left = _drop_idle_items(sets, lane.counter, rule[:size], n_left, counts)
+        write(limits, found, k, rule[:size], n_left, counts)
+        span = rivals(bar, sets.n_rows, target, counts[0])
+        longest = min(size - 1, wanted_length(bar, span, sets.n_rows, *counts))
+        if steps and longest >= 2:
+            sort_by(keys, items)
+            _seek_shorter(sets, limits, lane, k, items, target, counts, longest, steps)
+
+
+@lean_kernel
+def _hash_rows(sets: RowSets, lane: Lane) -> None:
+    found, counter = lane.found, lane.counter
+    for k in range(counter.meter[FOUND]):
+        rule = found.items[k][: length_of(found.items[k])]
+        n_rows = counting.cover(sets, rule, counter.words, lane.rows)
+        counter.meter[WORK] += counting.cost(sets, rule) + 3 * n_rows
+        found.rows_hash[k] = fingerprint(lane.rows[:n_rows])
+
+
+def take_finds(space: RuleSpace, bar: Bar, lane: Lane, shortening_steps: int) -> RuleSet:
+    """The lane's finds, made ready for the front. They are valid until the lane works again."""
+    meter = lane.counter.meter
+    if space.limits.closed:
+        _shorten(space.data.sets, space.limits, bar, lane, shortening_steps)
+    if space.limits.ties > 1:
+        _hash_rows(space.data.sets, lane)
+    n_found, meter[FOUND] = meter[FOUND], 0
+    return lane.found.take(slice(n_found))

@@ -1,0 +1,112 @@
+"""One run within a budget: prove the front if that fits, and search if it does not."""
+
+import math
+import sys
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.proof import Proof
+from pymoo_sparrow.rules.search import Search
+
+# `max_work` is in these units of the lanes' meters: about a second of one core.
+WORK_UNIT = 1e9
+# Shares of the budget at which the warm start and the proof must end.
+_WARM_UNTIL, _PROVE_UNTIL = 0.02, 0.75
+_WARM_GENERATIONS = 60
+
+
+class Outcome(NamedTuple):
+    proven: bool
+    interrupted: bool
+    summary: str
+
+
+class _Run:
+    def __init__(
+        self, front: Front, max_work: float, time_limit: float, seed: int, progress: bool
+    ) -> None:
+        self.front, self.progress = front, progress
+        self.max_work, self.time_limit = max_work * WORK_UNIT, time_limit
+        self.proof = Proof(front)
+        self.search = Search(front, np.random.default_rng(seed))
+        self.start = time.perf_counter()
+        self._shown = 0
+
+    @property
+    def work(self) -> int:
+        return self.proof.work + self.search.work
+
+    def spent(self, doing: str) -> float:
+        """The share of the budget that is gone."""
+        elapsed = time.perf_counter() - self.start
+        share = max(self.work / self.max_work, elapsed / self.time_limit)
+        if self.progress and elapsed > 1:
+            line = (
+                f"{doing}: {self.front.rules.size} rules, {share:.0%} of the budget (Ctrl-C stops)"
+            )
+            print(f"\r{line:<{self._shown}}", end="", file=sys.stderr, flush=True)
+            self._shown = max(self._shown, len(line))
+        return share
+
+    def clear_progress(self) -> None:
+        if self._shown:
+            print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)
+
+    def go(self) -> None:
+        proof, search = self.proof, self.search
+        if self.time_limit < math.inf:  # compiling is no part of the time allowed
+            search.compile()
+            proof.round(0)
+            self.start = time.perf_counter()
+        if self.front.space.limits.closed:
+            for _ in range(_WARM_GENERATIONS):
+                search.generation(shape=2.0)
+                if search.idle > 3 or self.spent("searching") >= _WARM_UNTIL:
+                    break
+        while not proof.finished and self.spent("proving") < _PROVE_UNTIL:
+            proof.round(_PROVE_UNTIL * self.max_work - self.work)
+        first = self.spent("searching")
+        while not proof.proven and search.staleness < 1 and (share := self.spent("searching")) < 1:
+            search.generation(shape=1 + 5 * (share - first) / (1 - first))
+
+
+def solve(
+    front: Front,
+    *,
+    max_work: float | None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool | None = None,
+) -> Outcome:
+    """Fill `front`. Without `time_limit`, the result depends on nothing but the arguments."""
+    if progress is None:
+        progress = sys.stderr is not None and sys.stderr.isatty()
+    run = _Run(front, max_work or math.inf, time_limit or math.inf, seed, progress)
+    interrupted = False
+    try:
+        run.go()
+    except (KeyboardInterrupt, SystemError) as error:
+        # Numba wraps an interrupt that arrives while it hands back an array.
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if not isinstance(cause, KeyboardInterrupt):
+            raise
+        interrupted = True
+    finally:
+        run.clear_progress()
+
+    proof = run.proof
+    if proof.proven:
+        summary = "The front is proven: no rule that meets the constraints is better."
+        if not proof.all_shortest:
+            summary += " Some of its points may have a shorter rule."
+    else:
+        summary = "The front is unproven: it is the best found "
+        summary += "before Ctrl-C." if interrupted else "by search; raise max_work to try longer."
+        if proof.tried_length > 1 and not proof.finished:
+            summary += f" Every rule of up to {proof.tried_length} items was tried."
+    return Outcome(proof.proven, interrupted, summary)
