@@ -8,7 +8,10 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.awssa import AWSSA as AWSSA
     from pymoo_sparrow.algorithms.ssa import SSA as SSA
+    from pymoo_sparrow.data.reading import AmbiguousData as AmbiguousData
     from pymoo_sparrow.data.transactions import Transactions as Transactions
+    from pymoo_sparrow.rules.applying import recommend as recommend
+    from pymoo_sparrow.rules.applying import score_rules as score_rules
     from pymoo_sparrow.rules.exact import UnprovenFrontWarning as UnprovenFrontWarning
     from pymoo_sparrow.rules.exact import exact_front as exact_front
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
@@ -16,12 +19,17 @@ if TYPE_CHECKING:
     from pymoo_sparrow.rules.problem import ARMProblem as ARMProblem
     from pymoo_sparrow.rules.rule_ssa import RuleSSA as RuleSSA
     from pymoo_sparrow.rules.sampling import RowSampling as RowSampling
+    from pymoo_sparrow.rules.storage import load_rules as load_rules
+    from pymoo_sparrow.rules.storage import save_rules as save_rules
 
 # Names load on first use, so that `--help` and the swarms do not pay for pandas.
 _HOMES = {
     "AWSSA": "algorithms.awssa",
     "SSA": "algorithms.ssa",
+    "AmbiguousData": "data.reading",
     "Transactions": "data.transactions",
+    "recommend": "rules.applying",
+    "score_rules": "rules.applying",
     "UnprovenFrontWarning": "rules.exact",
     "exact_front": "rules.exact",
     "NoRulesWarning": "rules.mining",
@@ -29,6 +37,8 @@ _HOMES = {
     "ARMProblem": "rules.problem",
     "RuleSSA": "rules.rule_ssa",
     "RowSampling": "rules.sampling",
+    "load_rules": "rules.storage",
+    "save_rules": "rules.storage",
 }
 __all__ = list(_HOMES)
 

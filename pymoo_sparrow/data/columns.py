@@ -86,6 +86,11 @@ def read_column(name: str, values: pd.Series, missing: tuple[str, ...] = ("",)) 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
+def as_categories(column: Column) -> Column:
+    texts = np.array([value_text(level) for level in column.levels], dtype=object)
+    return column._replace(levels=texts, ordered=False)
+
+
 def is_binned(column: Column, recipe: Recipe) -> bool:
     return column.ordered and len(column.levels) > max(recipe.max_levels, 3)
 

@@ -295,6 +295,13 @@ def count_each(
 
 
 @kernel
-def rows_holding(sets: RowSets, items: np.ndarray) -> np.ndarray:
+def _rows_holding(sets: RowSets, items: np.ndarray) -> np.ndarray:
     words, rows = np.empty(sets.bits.shape[1], np.uint64), np.empty(sets.n_rows, np.int32)
     return rows[: cover(sets, items, words, rows)].copy()
+
+
+def rows_with(sets: RowSets, items: list[int]) -> np.ndarray:
+    """The rows that hold all `items`, where -1 is an item that no row holds."""
+    if not items or min(items) < 0:
+        return np.arange(0 if items else sets.n_rows, dtype=np.int32)
+    return _rows_holding(sets, np.array(items, np.int64))

@@ -20,6 +20,7 @@ class ItemRows(NamedTuple):
     row_items: np.ndarray
     column_of: np.ndarray  # (n_items,); in baskets every item is a column of its own
     column_names: list[str]  # empty for baskets
+    row_names: pd.Index | None = None  # the baskets' ids, in the long shape
 
 
 def natural_order(item: Any) -> tuple[int, Any]:
@@ -62,7 +63,7 @@ def from_baskets(baskets: Iterable[Any]) -> ItemRows:
     listed = []
     for k, basket in enumerate(baskets):
         if type(basket) not in (list, tuple, set, frozenset):
-            if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
+            if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
                 raise TypeError(
                     f"basket {k} is {basket!r:.40}, not a list of items; "
                     "write baskets as [['tea', 'jam'], ['tea']]"

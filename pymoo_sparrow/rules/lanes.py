@@ -22,7 +22,7 @@ ITEMSET, ORDERED, RULE, KEYS, SPARE = range(5)
 
 class Lane(NamedTuple):
     counter: Counter
-    queue: np.ndarray  # (QUEUE_LENGTH, 2 + width): itemsets to split, as size, count and items
+    queue: np.ndarray  # (QUEUE_LENGTH, 2 + max_len): itemsets to split, as size, count and items
     found: RuleSet
     lists: np.ndarray  # (5, width): itemsets and sort keys
     frames: np.ndarray  # (width, 8): a depth-first stack
@@ -36,7 +36,7 @@ def new_lanes(space: RuleSpace) -> list[Lane]:
     return [
         Lane(
             new_counter(data.sets, width),
-            np.empty((QUEUE_LENGTH, 2 + width), np.int64),
+            np.empty((QUEUE_LENGTH, 2 + space.limits.max_len), np.int64),
             RuleSet.blank(ROOM_FOR_FINDS, space.limits.max_len),
             np.zeros((5, width), np.int64),
             np.zeros((width, 8), np.int64),

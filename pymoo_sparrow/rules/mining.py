@@ -88,7 +88,7 @@ def mine_rules(
         warnings.warn(summary, NoRulesWarning, stacklevel=2)
     elif outcome.interrupted:
         warnings.warn(summary, stacklevel=2)
-    table.attrs.update(proven=outcome.proven, summary=summary, notes=list(space.data.notes))
+    table.attrs.update(proven=outcome.proven, summary=summary)
     return table
 
 

@@ -59,6 +59,20 @@ def support_confidence_lift(counts: np.ndarray, n_rows: float) -> np.ndarray:
     return measures
 
 
+def measure_columns(counts: np.ndarray, n_rows: int) -> dict[str, np.ndarray]:
+    c, a, b = np.ascontiguousarray(counts.T)
+    support, confidence, lift = support_confidence_lift(counts, n_rows).T
+    return {
+        "antecedent support": a / n_rows,
+        "consequent support": b / n_rows,
+        "support": support,
+        "confidence": np.where(a > 0, confidence, np.nan),
+        "lift": np.where(a * b > 0, lift, np.nan),
+        "count": c,
+        "p_value": p_values(c, a, b, n_rows),
+    }
+
+
 def rule_table(space: RuleSpace, rules: RuleSet, **extra: np.ndarray) -> pd.DataFrame:
     """A row per distinct rule, by target and falling support, with mlxtend's column names."""
     data = space.data
@@ -70,19 +84,15 @@ def rule_table(space: RuleSpace, rules: RuleSet, **extra: np.ndarray) -> pd.Data
         n_left = rules.n_left[k]
         distinct[frozenset(labels[:n_left]), frozenset(labels[n_left:])] = k
     rows = np.fromiter(distinct.values(), np.int64)
-    c, a, b = c[rows], a[rows], b[rows]
-    support, confidence, lift = support_confidence_lift(rules.counts[rows], data.n_rows).T
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "antecedents": pd.Series([sides[0] for sides in distinct], dtype=object),
             "consequents": pd.Series([sides[1] for sides in distinct], dtype=object),
-            "antecedent support": a / data.n_rows,
-            "consequent support": b / data.n_rows,
-            "support": support,
-            "confidence": confidence,
-            "lift": lift,
-            "count": c,
-            "p_value": p_values(c, a, b, data.n_rows),
+            **measure_columns(rules.counts[rows], data.n_rows),
             **{name: values[rows] for name, values in extra.items()},
         }
     )
+    table.attrs["notes"] = list(data.notes)
+    if data.path is not None:
+        table.attrs["source"] = str(data.path)
+    return table

@@ -1,7 +1,7 @@
 """The rules that a problem admits: the user's constraints, resolved against the data."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.data.columns import value_text
-from pymoo_sparrow.data.transactions import READING_OPTIONS, Transactions, as_transactions
+from pymoo_sparrow.data.reading import as_names, matching
+from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions, as_transactions
 from pymoo_sparrow.rules import fisher
 
 # Bits of an item's role: where it may stand.
@@ -18,6 +18,8 @@ ANTECEDENT, CONSEQUENT, EITHER = 1, 2, 3
 # A p-value exactly on the level passes, whatever the rounding of its logarithm.
 _LOG_SLACK = 1e-9
 MAX_TIES = 100
+MAX_LENGTH = 5000
+_NAMING = ("target", "antecedents", "consequents")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +96,8 @@ class RuleSpace:
         self.row_lengths = _usable_per_row(data, role > 0)
         longest = max(2, int(self.row_lengths.max()))
         max_len = min(constraints.max_len or longest, longest)
+        if max_len > MAX_LENGTH:
+            raise ValueError(f"a row has {longest:,} items: set max_len to at most {MAX_LENGTH:,}")
         min_count = max(constraints.min_count, _least_count(constraints.min_support, n_rows))
         max_count = _least_count(np.nextafter(constraints.max_support, 2), n_rows) - 1
 
@@ -145,10 +149,11 @@ def pose(
 ) -> RuleSpace:
     """Sort a caller's keywords into constraints and options for reading the data."""
     constraint_names = {field.name for field in fields(Constraints)}
-    _checks.keywords(caller, options, constraint_names | READING_OPTIONS)
+    _checks.keywords(caller, options, constraint_names | DATA_OPTIONS)
     constraints = Constraints(**{k: v for k, v in options.items() if k in constraint_names})
     reading = {k: v for k, v in options.items() if k not in constraint_names}
-    return RuleSpace(as_transactions(data, recipe, reading), constraints, **style)
+    wanted = [name for option in _NAMING for name in as_names(options.get(option))]
+    return RuleSpace(as_transactions(data, recipe, reading, wanted), constraints, **style)
 
 
 def _least_count(support: float, n_rows: int) -> int:
@@ -192,24 +197,18 @@ def _roles(data: Transactions, constraints: Constraints) -> np.ndarray:
     return (left * ANTECEDENT + right * CONSEQUENT) * (data.sets.sizes > 0)
 
 
-def as_names(names: Any) -> list[Any]:
-    """One name or several, as a list."""
-    return [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-
-
 def select(data: Transactions, option: str, names: Any) -> np.ndarray:
     """A mask of the items that `names` means: items or columns, one or several."""
     if isinstance(names, Hashable) and names in data.number_of:
         names = [names]
     chosen = np.zeros(data.n_items, bool)
     for name in as_names(names):
-        text = value_text(name)
         if name in data.number_of:
             chosen[data.number_of[name]] = True
-        elif text in data.column_names:
-            chosen |= data.column_of == data.column_names.index(text)
-        elif typed := [k for k, item in enumerate(data.items) if value_text(item) == text]:
-            chosen[typed] = True  # the command line can only spell 701 as "701"
+        elif columns := matching(name, data.column_names):
+            chosen |= np.isin(data.column_of, [data.column_names.index(one) for one in columns])
+        elif items := matching(name, data.number_of):
+            chosen[[data.number_of[item] for item in items]] = True
         else:
             hint = _checks.suggestion(name, [*data.column_names, *data.items[:5000]])
             raise ValueError(f"{option}: the data has no column or item {name!r}.{hint}")

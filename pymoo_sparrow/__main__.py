@@ -1,0 +1,3 @@
+from pymoo_sparrow.cli import main
+
+main(prog_name="pymoo-sparrow")

@@ -1,0 +1,72 @@
+"""`pymoo-sparrow score` and `pymoo-sparrow recommend`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pymoo_sparrow.cli import options
+from pymoo_sparrow.cli.messages import plain_messages, say
+
+_RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
+
+
+@click.command()
+@_RULES
+@click.argument("file", type=options.INPUT)
+@options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
+@click.option(
+    "--rows", is_flag=True, help="List each rule's rows and exceptions (from 0) in files."
+)
+@options.reading
+def score(rules: str, file: str, outputs: tuple[Path, ...], form: str, **chosen: Any) -> None:
+    """Measure saved RULES on the data in FILE.
+
+    \b
+    Examples:
+      pymoo-sparrow score rules.json next-month.csv
+      pymoo-sparrow score rules.json next-month.csv --rows -o scored.json
+    """
+    with plain_messages():
+        from pymoo_sparrow.cli.results import check_outputs, deliver
+        from pymoo_sparrow.rules.applying import score_rules
+
+        check_outputs(outputs, rules, file)
+        table = score_rules(rules, options.data_source(file), **options.given(chosen))
+        deliver(table, outputs, form)
+
+
+@click.command()
+@_RULES
+@click.argument("file", required=False, type=options.INPUT)
+@options.several("--basket", "-b", metavar="ITEM", help="An item of one basket, in place of FILE.")
+@click.option("--top", type=int, help="Most items for a basket. [default: 5]")
+@options.output(".csv", ".json", ".xlsx")
+@options.reading
+def recommend(
+    rules: str,
+    file: str | None,
+    basket: tuple[str, ...],
+    outputs: tuple[Path, ...],
+    form: str,
+    **chosen: Any,
+) -> None:
+    """Suggest items for each basket in FILE, from saved RULES.
+
+    \b
+    Examples:
+      pymoo-sparrow recommend rules.json baskets.csv --top 3
+      pymoo-sparrow recommend rules.json -b yogurt -b curd
+    """
+    if (file is None) == (not basket):
+        raise click.UsageError("give either FILE or --basket")
+    with plain_messages():
+        from pymoo_sparrow.cli.results import check_outputs, deliver
+        from pymoo_sparrow.rules import applying
+
+        check_outputs(outputs, rules, file)
+        baskets = [basket] if basket else options.data_source(file)
+        table = applying.recommend(rules, baskets, **options.given(chosen))
+        deliver(table, outputs, form)
+        if table.empty:
+            say("Nothing to recommend: no rule both fires on a basket and adds to it.")

@@ -1,0 +1,41 @@
+"""`pymoo-sparrow mine`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pymoo_sparrow.cli import options
+from pymoo_sparrow.cli.messages import plain_messages
+
+
+@click.command()
+@click.argument("file", required=False, type=options.INPUT)
+@options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
+@options.constraints
+@click.option("--fronts", type=int, help="How many Pareto fronts to report. [default: 1]")
+@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 20]")
+@click.option("--seed", type=int, help="Seed of the search. [default: 0]")
+@click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
+@options.reading
+@options.itemising
+def mine(file: str | None, outputs: tuple[Path, ...], form: str, **chosen: Any) -> None:
+    """Mine the rules of a table or of baskets.
+
+    FILE is CSV or TSV (compressed too), Excel, Parquet, ARFF, KEEL, FIMI or SPMF; "-" is standard
+    input. Without it, the Iris sample is mined. By default a rule has at most 4 items, matches at
+    least 2 rows, and is significant at alpha 0.05.
+
+    \b
+    Examples:
+      pymoo-sparrow mine baskets.csv
+      pymoo-sparrow mine titanic.csv --target Survived -o report.html
+      pymoo-sparrow mine orders.xlsx --id order --item product -o rules.json
+      pymoo-sparrow mine small.csv --alpha none --max-len none --min-count 1
+    """
+    with plain_messages():
+        from pymoo_sparrow.cli.results import check_outputs, deliver
+        from pymoo_sparrow.rules.mining import mine_rules
+
+        check_outputs(outputs, file)
+        deliver(mine_rules(options.data_source(file), **options.given(chosen)), outputs, form)

@@ -1,0 +1,91 @@
+"""Results on standard output and in files."""
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from pymoo_sparrow._files import check_target
+from pymoo_sparrow.cli.messages import say
+from pymoo_sparrow.rules.storage import save_rules, to_csv, to_json
+from pymoo_sparrow.rules.wording import figure, percent, printable, side_text
+
+_TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "basket": ("basket", printable),
+    "item": ("item", printable),
+    "antecedents": ("if", side_text),
+    "consequents": ("then", side_text),
+}
+_FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "count": ("rows", "{:,}".format),
+    "support": ("support", percent),
+    "confidence": ("conf.", percent),
+    "front": ("front", str),
+}
+_UNSHOWN = ("antecedent support", "consequent support", "p_value", "rank", "rows", "exceptions")
+_ORDER = [*_TEXTS, *_FIGURES]
+
+
+def check_outputs(outputs: Sequence[Path], *inputs: str | None) -> None:
+    """Before the work, so that a slip costs no waiting."""
+    for path in outputs:
+        check_target(path, *("/dev/stdin" if source == "-" else source for source in inputs))
+
+
+def print_table(table: pd.DataFrame) -> None:
+    names = [name for name in _ORDER if name in table]
+    names += [name for name in table if name not in names and name not in _UNSHOWN]
+    columns = []
+    for name in names:
+        heading, spell = (_TEXTS | _FIGURES).get(name, (printable(name), figure))
+        if name not in _ORDER and table[name].dtype.kind not in "iuf":
+            spell = printable
+        columns.append((heading, [spell(value) for value in table[name].tolist()], name in _TEXTS))
+    if sys.stdout.isatty():
+        _fit_to_window(columns)
+        return
+    padded = []
+    for heading, cells, is_text in columns:
+        width = max(map(len, [heading, *cells]))
+        padded.append([c.ljust(width) if is_text else c.rjust(width) for c in [heading, *cells]])
+    click.echo("\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True)))
+
+
+def _fit_to_window(columns: list[tuple[str, list[str], bool]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    grid.row_styles = ["", "dim"]
+    for heading, _, is_text in columns:
+        justify: Any = "left" if is_text else "right"
+        grid.add_column(Text(heading), justify=justify, overflow="fold", no_wrap=not is_text)
+    for row in zip(*(cells for _, cells, _ in columns), strict=True):
+        grid.add_row(*map(Text, row))
+    Console().print(grid)
+
+
+def deliver(table: pd.DataFrame, outputs: Sequence[Path], form: str) -> None:
+    for note in table.attrs.get("notes", ()):
+        say(note)
+    for path in outputs:
+        if path.suffix.lower() in (".csv", ".json", ".xlsx"):
+            save_rules(table, path)
+        else:
+            from pymoo_sparrow.plots import save_picture
+
+            save_picture(table, path)
+    if form != "table":
+        click.echo(to_csv(table) if form == "csv" else to_json(table), nl=False)
+    elif len(table):
+        print_table(table)
+    if "summary" in table.attrs:
+        count = f"{len(table):,} rule{'s' * (len(table) > 1)}. " if len(table) else ""
+        say(count + table.attrs["summary"])
+    for path in outputs:
+        say(f"Wrote {path}.")

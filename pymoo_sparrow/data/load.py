@@ -1,0 +1,70 @@
+"""From whatever the user brings to either a mixed table or rows of items."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow.data import items, shapes
+from pymoo_sparrow.data.files import is_file, read_file
+from pymoo_sparrow.data.items import ItemRows
+from pymoo_sparrow.data.reading import MAX_COLUMNS, MAX_ITEMS, MAX_ROWS, Reading, Source
+from pymoo_sparrow.data.reading import find_columns, listed
+
+
+def open_source(data: Any, reading: Reading) -> Source:
+    """A DataFrame, a sparse matrix or an iterable of baskets."""
+    data, notes = read_file(data, reading) if is_file(data) else (data, [])
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        data = pd.DataFrame(data)
+    if hasattr(data, "tocoo"):
+        _check_size(*data.shape, MAX_ITEMS)
+    elif isinstance(data, pd.DataFrame):
+        _check_size(*data.shape, MAX_COLUMNS)
+        if not data.columns.map(str).is_unique:
+            twice = data.columns[data.columns.map(str).duplicated()][0]
+            raise ValueError(f"two columns are both called {twice!r}; rename one")
+        if reading.ignore:
+            data = data.drop(columns=find_columns("ignore", reading.ignore, data.columns))
+        if data.empty:
+            raise ValueError("the data is empty: the table has no rows or no columns")
+    elif isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
+        raise TypeError(
+            "data must be a DataFrame, a list of baskets, a sparse matrix or a file's path, "
+            f"got {type(data).__name__}"
+        )
+    if not isinstance(data, pd.DataFrame):
+        for option in ("id", "item", "keep", "ignore", "categorical"):
+            if getattr(reading, option) not in (None, (), []):
+                raise ValueError(f"{option}= names a column, but the data is baskets")
+    return Source(data, notes)
+
+
+def _check_size(n_rows: int, n_columns: int, most_columns: int) -> None:
+    if n_rows > MAX_ROWS or n_columns > most_columns:
+        raise ValueError(
+            f"the data has {n_rows:,} rows and {n_columns:,} columns; "
+            f"the limits are {MAX_ROWS:,} and {most_columns:,}"
+        )
+
+
+def as_item_rows(source: Source, reading: Reading) -> ItemRows | None:
+    """The source's rows of items, or None if it is a mixed table. Adds to its notes."""
+    data, notes = source
+    if hasattr(data, "tocoo"):
+        return items.from_sparse(data)
+    if not isinstance(data, pd.DataFrame):
+        return items.from_baskets(data)
+    shape = shapes.find_shape(data, reading)
+    if shape == "table":
+        return None
+    if shape == "long":
+        return shapes.from_long(data, reading, notes)
+    if labels := shapes.row_labels(data):
+        notes.append(f"Left out as identifiers: {listed(labels)}.")
+    if shape == "baskets":
+        notes.append("Each row is a basket, and each cell an item; shape='table' says otherwise.")
+        return shapes.from_basket_columns(data)
+    notes.append("One-hot: a column is an item, held if above 0; shape='table' says otherwise.")
+    return items.from_one_hot(data.drop(columns=labels))

@@ -1,0 +1,155 @@
+"""Rule files: JSON (versioned, and complete), CSV and Excel."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow._files import atomically, check_target
+from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.rules.wording import printable, sentence
+
+FORMAT, VERSION = "pymoo-sparrow rules", 1
+SIDES = ("antecedents", "consequents")
+SUFFIXES = (".csv", ".json", ".xlsx")
+_WORDS = "in words"
+_LISTS = ("rows", "exceptions")
+_EXCEL_CELL, _EXCEL_ROWS = 32_767, 1_048_575
+
+
+def _plain(value: Any) -> Any:
+    """A cell as JSON has it."""
+    if isinstance(value, frozenset | set):
+        value = sorted(value, key=natural_order)
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"cannot save {value!r}: items must be text, numbers or tuples of those")
+
+
+def _item(value: Any) -> Any:
+    return tuple(map(_item, value)) if isinstance(value, list) else value
+
+
+def to_json(table: pd.DataFrame) -> str:
+    about = {name: value for name, value in table.attrs.items() if name != "source"}
+    head = {"format": FORMAT, "version": VERSION, "about": about}
+    head["columns"] = {str(name): str(dtype) for name, dtype in table.dtypes.items()}
+    records = [{str(k): _plain(v) for k, v in row.items()} for row in table.to_dict("records")]
+    head["index"] = _plain(table.index.tolist())
+    return json.dumps({**head, "rules": records}, ensure_ascii=False, indent=1) + "\n"
+
+
+def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
+    """Sets become JSON lists, which keep commas, quotes and types apart, and are never formulas."""
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, frozenset | set | list | tuple):
+            return json.dumps(_plain(value), ensure_ascii=False)
+        if isinstance(value, str):
+            value = printable(value)
+            if guard_formulas and value.lstrip().startswith(("=", "+", "-", "@")):
+                return "'" + value
+        return value
+
+    flat = table.copy()
+    for name, values in table.items():
+        if values.dtype.kind not in "iufb":
+            flat[name] = values.astype(object).map(cell)
+    return flat
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    return _flat(table, guard_formulas=True).to_csv(index=False, lineterminator="\n")
+
+
+def _write_excel(table: pd.DataFrame, path: Path) -> None:
+    flat = _flat(table, guard_formulas=False)
+    if {"confidence", "consequent support"} <= set(table):
+        flat.insert(0, _WORDS, [sentence(rule) for rule in table.to_dict("records")])
+    longest = max(
+        (len(cell) for cell in flat.to_numpy().ravel() if isinstance(cell, str)), default=0
+    )
+    if longest > _EXCEL_CELL or len(flat) > _EXCEL_ROWS:
+        raise ValueError(
+            "the table has more rows or longer cells than Excel holds; use .csv or .json"
+        )
+    as_text = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+    with pd.ExcelWriter(path, engine="xlsxwriter", engine_kwargs=as_text) as book:
+        flat.to_excel(book, sheet_name="rules", index=False, freeze_panes=(1, 0))
+        sheet = book.sheets["rules"]
+        sheet.autofit(max_width=700)
+        sheet.autofilter(0, 0, len(flat), flat.shape[1] - 1)
+        about = book.book.add_worksheet("about")
+        for row, line in enumerate([*table.attrs.get("notes", ()), table.attrs.get("summary", "")]):
+            about.write_string(row, 0, line)
+
+
+def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a rule table as .json, .csv or .xlsx: atomically, and never over the mined file."""
+    path = Path(path).expanduser()
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise ValueError(
+            f"the file's name must end in one of {', '.join(SUFFIXES)}, got {path.name!r}"
+        )
+    check_target(path, rules.attrs.get("source"))
+    with atomically(path) as draft:
+        if suffix == ".xlsx":
+            _write_excel(rules, draft)
+        else:
+            draft.write_text(to_json(rules) if suffix == ".json" else to_csv(rules), "utf-8")
+
+
+def _from_json(path: Path) -> pd.DataFrame:
+    stored = json.loads(path.read_text("utf-8-sig"))
+    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        raise ValueError("it was not written by save_rules")
+    if stored["version"] != VERSION:
+        raise ValueError(f"it has format version {stored['version']}; upgrade pymoo-sparrow")
+    table = pd.DataFrame(stored["rules"], columns=list(stored["columns"])).astype(stored["columns"])
+    if len(stored["index"]) == len(table) and stored["index"] != list(range(len(table))):
+        table.index = pd.Index(list(map(_item, stored["index"])))
+    table.attrs = stored["about"]
+    return table
+
+
+def _from_sheet(path: Path) -> pd.DataFrame:
+    if path.suffix.lower() == ".xlsx":
+        table = pd.read_excel(path, engine="calamine")
+    else:
+        table = pd.read_csv(path, encoding="utf-8-sig", float_precision="round_trip")
+    table = table.drop(columns=_WORDS, errors="ignore").dropna(how="all").reset_index(drop=True)
+    if not set(SIDES) <= set(table):
+        raise ValueError("its first row must name antecedents and consequents, separated by commas")
+    for name in table.columns:
+        if name in SIDES + _LISTS:
+            table[name] = table[name].astype(object).map(json.loads)
+        elif name in ("count", "front"):
+            table[name] = table[name].astype(np.int64)
+        elif table.empty or table[name].dtype.kind in "iu" or name in ("confidence", "lift"):
+            table[name] = table[name].astype(float)
+    return table
+
+
+def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """Read a file that `save_rules` wrote."""
+    path = Path(path).expanduser()
+    try:
+        table = _from_json(path) if path.suffix.lower() == ".json" else _from_sheet(path)
+        for side in SIDES:
+            if not all(isinstance(cell, list) for cell in table[side]):
+                raise ValueError(f'its {side} must be lists like ["tea", "jam"]')
+            table[side] = table[side].map(lambda cell: frozenset(map(_item, cell))).astype(object)
+    except (ValueError, TypeError, KeyError) as error:
+        raise ValueError(f"{path.name} cannot be read as a rule file: {error}") from None
+    return table

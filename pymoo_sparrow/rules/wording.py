@@ -1,0 +1,51 @@
+"""Rules in words."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from pymoo_sparrow.data.items import natural_order
+
+# Control characters, and those that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(value: Any) -> str:
+    """Text that a terminal or a page shows and does not obey."""
+    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], str(value))
+
+
+def side_text(items: Iterable[Any], joint: str = " & ") -> str:
+    return joint.join(printable(item) for item in sorted(items, key=natural_order))
+
+
+def percent(share: float) -> str:
+    """Two or three digits, and never 100% for a share that falls short of it."""
+    if math.isnan(share):
+        return "-"
+    if 0.9995 <= share < 1:
+        return ">99.9%"
+    digits = 1 if share >= 0.01 or share <= 0 else 1 - math.floor(math.log10(100 * share))
+    return "100%" if share == 1 else f"{100 * share:.{digits}f}%"
+
+
+def figure(value: float) -> str:
+    if math.isnan(value):
+        return "-"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100
+        else f"{value:.2f}"
+        if abs(value) >= 0.1
+        else f"{value:.2g}"
+    )
+
+
+def sentence(rule: Any) -> str:
+    """One row of a rule table, in plain words."""
+    left, right = (side_text(rule[side], " and ") for side in ("antecedents", "consequents"))
+    if math.isnan(rule["confidence"]):
+        return f"No row has {left}, so nothing is known about {right}."
+    text = f"Of the rows with {left}, {percent(rule['confidence'])} also have {right}"
+    return f"{text}, against {percent(rule['consequent support'])} of all rows."
