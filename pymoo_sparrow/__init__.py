@@ -7,7 +7,10 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.awssa import AWSSA as AWSSA
+    from pymoo_sparrow.algorithms.pso.pareto import ParetoPSO as ParetoPSO
+    from pymoo_sparrow.algorithms.sma import SMA as SMA
     from pymoo_sparrow.algorithms.ssa import SSA as SSA
+    from pymoo_sparrow.algorithms.woa import WOA as WOA
     from pymoo_sparrow.data.reading import AmbiguousData as AmbiguousData
     from pymoo_sparrow.data.transactions import Transactions as Transactions
     from pymoo_sparrow.rules.applying import recommend as recommend
@@ -21,11 +24,16 @@ if TYPE_CHECKING:
     from pymoo_sparrow.rules.sampling import RowSampling as RowSampling
     from pymoo_sparrow.rules.storage import load_rules as load_rules
     from pymoo_sparrow.rules.storage import save_rules as save_rules
+    from pymoo_sparrow.study.comparing import compare as compare
+    from pymoo_sparrow.study.result import Study as Study
 
 # Names load on first use, so that `--help` and the swarms do not pay for pandas.
 _HOMES = {
     "AWSSA": "algorithms.awssa",
+    "ParetoPSO": "algorithms.pso.pareto",
+    "SMA": "algorithms.sma",
     "SSA": "algorithms.ssa",
+    "WOA": "algorithms.woa",
     "AmbiguousData": "data.reading",
     "Transactions": "data.transactions",
     "recommend": "rules.applying",
@@ -39,6 +47,8 @@ _HOMES = {
     "RowSampling": "rules.sampling",
     "load_rules": "rules.storage",
     "save_rules": "rules.storage",
+    "compare": "study.comparing",
+    "Study": "study.result",
 }
 __all__ = list(_HOMES)
 

@@ -4,6 +4,7 @@ import moocore
 import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
+from pymoo_sparrow.algorithms.points import Points
 
 # Objective values are held within this, so that their differences stay finite.
 HUGE = 1e300
@@ -115,6 +116,14 @@ def best_first(F: np.ndarray, cv: np.ndarray) -> np.ndarray:
     front = moocore.pareto_rank(F).astype(np.int64)
     _demote_repeats(F, np.lexsort(F.T), front)
     return np.lexsort((-crowding(F, F.argsort(axis=0, kind="stable"), front), front, cv))
+
+
+def improves(new: Points, old: Points, random_state: np.random.Generator) -> np.ndarray:
+    """Row by row, whether `new` replaces `old`. A coin decides between two trade-offs."""
+    wins, loses = (new.F < old.F).any(axis=1), (new.F > old.F).any(axis=1)
+    if new.F.shape[1] > 1:
+        loses &= random_state.random(len(wins)) < 0.5
+    return (new.cv < old.cv) | ((new.cv <= 0) & wins & ~loses)
 
 
 def thin(F: np.ndarray, size: int) -> np.ndarray:

@@ -140,6 +140,9 @@ class Swarm(Plugin):
         self.everyone = np.arange(self.pop_size)
         self.flock = first.take(best_first(first.F, first.cv))
         self.elite = ParetoArchive(first, self.archive_size)
+        bounds, extent = np.array([self.lower, self.upper]), [first.X.min(0), first.X.max(0)]
+        #: The bounds, or the first flock's extent where there are none.
+        self.finite_box = np.where(np.isfinite(bounds), bounds, extent)
         self._forget("pop", "opt")
 
     def next(self) -> None:

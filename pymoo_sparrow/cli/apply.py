@@ -15,11 +15,14 @@ _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 @_RULES
 @click.argument("file", type=options.INPUT)
 @options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
+@options.plot
 @click.option(
     "--rows", is_flag=True, help="List each rule's rows and exceptions (from 0) in files."
 )
 @options.reading
-def score(rules: str, file: str, outputs: tuple[Path, ...], form: str, **chosen: Any) -> None:
+def score(
+    rules: str, file: str, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any
+) -> None:
     """Measure saved RULES on the data in FILE.
 
     \b
@@ -33,7 +36,7 @@ def score(rules: str, file: str, outputs: tuple[Path, ...], form: str, **chosen:
 
         check_outputs(outputs, rules, file)
         table = score_rules(rules, options.data_source(file), **options.given(chosen))
-        deliver(table, outputs, form)
+        deliver(table, outputs, form, plot)
 
 
 @click.command()

@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from pymoo_sparrow._text import printable
+
 _KEYWORD = re.compile(r"(?<![\w'])([a-z_]+)=('[^']*'|None|True|False|[\d.]*\d|(?=[\s).,;]|$))")
 
 
@@ -37,8 +39,7 @@ def _as_flags(message: str) -> str:
 
 
 def _one_line(message: Any) -> str:
-    text = " ".join(_as_flags(str(message)).split())
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+    return printable(" ".join(_as_flags(str(message)).split()))
 
 
 def say(message: Any) -> None:

@@ -12,6 +12,7 @@ from pymoo_sparrow.cli.messages import plain_messages
 @click.command()
 @click.argument("file", required=False, type=options.INPUT)
 @options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
+@options.plot
 @options.constraints
 @click.option("--fronts", type=int, help="How many Pareto fronts to report. [default: 1]")
 @click.option("--max-work", type=float, help="The budget, in about seconds. [default: 20]")
@@ -19,7 +20,7 @@ from pymoo_sparrow.cli.messages import plain_messages
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 @options.reading
 @options.itemising
-def mine(file: str | None, outputs: tuple[Path, ...], form: str, **chosen: Any) -> None:
+def mine(file: str | None, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any) -> None:
     """Mine the rules of a table or of baskets.
 
     FILE is CSV or TSV (compressed too), Excel, Parquet, ARFF, KEEL, FIMI or SPMF; "-" is standard
@@ -38,4 +39,4 @@ def mine(file: str | None, outputs: tuple[Path, ...], form: str, **chosen: Any) 
         from pymoo_sparrow.rules.mining import mine_rules
 
         check_outputs(outputs, file)
-        deliver(mine_rules(options.data_source(file), **options.given(chosen)), outputs, form)
+        deliver(mine_rules(options.data_source(file), **options.given(chosen)), outputs, form, plot)

@@ -84,6 +84,13 @@ itemising = together(
     click.option("--max-levels", type=int, help="A column with no more values is not binned."),
 )
 
+plot = click.option(
+    "--plot",
+    type=click.Choice(["front", "parallel", "matrix", "graph"]),
+    default="front",
+    help="What a .png, .svg or .pdf output shows. [default: front]",
+)
+
 _NAME = "COLUMN|ITEM"
 constraints = together(
     several(
@@ -103,13 +110,17 @@ constraints = together(
 )
 
 
-def output(*suffixes: str) -> Decorator:
+def ending_in(*suffixes: str) -> Callable[..., tuple[Path, ...]]:
     def check(_context: Any, _option: Any, paths: tuple[Path, ...]) -> tuple[Path, ...]:
         for path in paths:
             if path.suffix.lower() not in suffixes:
                 raise click.BadParameter(f"{path.name!r} must end in {', '.join(suffixes)}")
         return paths
 
+    return check
+
+
+def output(*suffixes: str) -> Decorator:
     return together(
         click.option(
             "--output",
@@ -117,7 +128,7 @@ def output(*suffixes: str) -> Decorator:
             "outputs",
             multiple=True,
             type=click.Path(dir_okay=False, path_type=Path),
-            callback=check,
+            callback=ending_in(*suffixes),
             help=f"Also write a file: {', '.join(suffixes)}. Repeatable.",
         ),
         click.option(

@@ -9,11 +9,13 @@ import click
 import pandas as pd
 
 from pymoo_sparrow._files import check_target
+from pymoo_sparrow._text import printable
 from pymoo_sparrow.cli.messages import say
-from pymoo_sparrow.rules.storage import save_rules, to_csv, to_json
-from pymoo_sparrow.rules.wording import figure, percent, printable, side_text
+from pymoo_sparrow.rules.storage import SUFFIXES, save_rules, to_csv, to_json
+from pymoo_sparrow.rules.wording import figure, percent, side_text
 
 _TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "algorithm": ("algorithm", printable),
     "basket": ("basket", printable),
     "item": ("item", printable),
     "antecedents": ("if", side_text),
@@ -70,22 +72,32 @@ def _fit_to_window(columns: list[tuple[str, list[str], bool]]) -> None:
     Console().print(grid)
 
 
-def deliver(table: pd.DataFrame, outputs: Sequence[Path], form: str) -> None:
+def _write(table: pd.DataFrame, path: Path, plot: str) -> None:
+    suffix = path.suffix.lower()
+    if suffix in SUFFIXES:
+        save_rules(table, path)
+    elif suffix == ".html":
+        from pymoo_sparrow.plots import save_report
+
+        save_report(table, path)
+    else:
+        from pymoo_sparrow.plots import save_picture
+
+        save_picture(table, path, plot)
+
+
+def deliver(table: pd.DataFrame, outputs: Sequence[Path], form: str, plot: str = "front") -> None:
     for note in table.attrs.get("notes", ()):
         say(note)
-    for path in outputs:
-        if path.suffix.lower() in (".csv", ".json", ".xlsx"):
-            save_rules(table, path)
-        else:
-            from pymoo_sparrow.plots import save_picture
-
-            save_picture(table, path)
-    if form != "table":
-        click.echo(to_csv(table) if form == "csv" else to_json(table), nl=False)
-    elif len(table):
-        print_table(table)
-    if "summary" in table.attrs:
-        count = f"{len(table):,} rule{'s' * (len(table) > 1)}. " if len(table) else ""
-        say(count + table.attrs["summary"])
-    for path in outputs:
-        say(f"Wrote {path}.")
+    try:
+        if form != "table":
+            click.echo(to_csv(table) if form == "csv" else to_json(table), nl=False)
+        elif len(table):
+            print_table(table)
+        if "summary" in table.attrs:
+            count = f"{len(table):,} rule{'s' * (len(table) > 1)}. " if len(table) else ""
+            say(count + table.attrs["summary"])
+    finally:  # a closed pipe must not cost the files
+        for path in outputs:
+            _write(table, path, plot)
+            say(f"Wrote {path}.")

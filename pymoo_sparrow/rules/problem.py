@@ -9,9 +9,13 @@ from pymoo.core.problem import Problem
 from pymoo_sparrow import _checks
 from pymoo_sparrow.rules import encoding
 from pymoo_sparrow.rules.counter import new_counter
+from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.ruleset import RuleSet, rule_table, support_confidence_lift
 from pymoo_sparrow.rules.sampling import RowSampling
+from pymoo_sparrow.rules.solve import solve
 from pymoo_sparrow.rules.space import pose
+
+_STUDY_WORK = 20.0
 
 
 class ARMProblem(Problem):
@@ -61,6 +65,21 @@ class ARMProblem(Problem):
             xl=-encoding.BOUND,
             xu=encoding.BOUND,
         )
+
+    def study_frame(self) -> dict[str, Any]:
+        """How `compare` judges this problem: in natural units, from the origin.
+
+        The true front is not behind `pareto_front()`, which pymoo calls for verbose output.
+        """
+        front = Front(self.space)
+        proven = solve(front, max_work=_STUDY_WORK).proven
+        return {
+            "front": self.objectives_of(front.rules),
+            "exact": proven,
+            "reference_point": np.zeros(self.n_obj),
+            "labels": ["support", "confidence", "lift"],
+            "negated": True,
+        }
 
     def _decode(self, X: np.ndarray) -> tuple[RuleSet, np.ndarray]:
         X = np.ascontiguousarray(X, dtype=float)

@@ -8,7 +8,6 @@ from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.counter import (
     FOUND,
     MAYBE_LONG,
-    SCORED,
     WORK,
     Counter,
     count,
@@ -34,7 +33,6 @@ def _drop_idle_items(
     size = len(rule)
     for k in range(len(rule) - 1, -1, -1):
         start, end, own = (0, n_left, counts[1]) if k < n_left else (n_left, size, counts[2])
-        counter.meter[SCORED] += end - start > 1
         if end - start > 1 and count_without(sets, counter, rule[start:end], k - start) == own:
             size -= 1
             n_left -= k < n_left

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
+from pymoo_sparrow._text import for_spreadsheet, printable
 from pymoo_sparrow.data.items import natural_order
-from pymoo_sparrow.rules.wording import printable, sentence
+from pymoo_sparrow.rules.wording import sentence
 
 FORMAT, VERSION = "pymoo-sparrow rules", 1
 SIDES = ("antecedents", "consequents")
@@ -56,9 +57,7 @@ def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
         if isinstance(value, frozenset | set | list | tuple):
             return json.dumps(_plain(value), ensure_ascii=False)
         if isinstance(value, str):
-            value = printable(value)
-            if guard_formulas and value.lstrip().startswith(("=", "+", "-", "@")):
-                return "'" + value
+            return for_spreadsheet(printable(value)) if guard_formulas else printable(value)
         return value
 
     flat = table.copy()

@@ -1,19 +1,11 @@
 """Rules in words."""
 
 import math
-import re
 from collections.abc import Iterable
 from typing import Any
 
+from pymoo_sparrow._text import printable
 from pymoo_sparrow.data.items import natural_order
-
-# Control characters, and those that reverse the direction of text.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(value: Any) -> str:
-    """Text that a terminal or a page shows and does not obey."""
-    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], str(value))
 
 
 def side_text(items: Iterable[Any], joint: str = " & ") -> str:

@@ -1,0 +1,43 @@
+"""Users' text stays text."""
+
+import re
+from typing import Any
+
+# Control characters, and those that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(value: Any) -> str:
+    """Text that a terminal or a page shows and does not obey."""
+    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], str(value))
+
+
+def for_plot(value: Any) -> str:
+    """Matplotlib reads what lies between dollar signs as mathematics."""
+    return printable(value).replace("$", r"\$")
+
+
+def for_markdown(value: Any) -> str:
+    return re.sub(r"([\\`*_|<>\[\]$&~])", r"\\\1", printable(value))
+
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+    **{char: "\\" + char for char in "&%$#_{}"},
+}
+
+
+def for_latex(value: Any) -> str:
+    return "".join(_LATEX.get(char, char) for char in printable(value))
+
+
+def for_spreadsheet(text: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

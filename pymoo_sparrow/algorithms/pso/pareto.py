@@ -1,0 +1,103 @@
+"""pymoo's PSO with Pareto selection."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.soo.nonconvex.pso import PSO
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
+from pymoo.operators.sampling.lhs import LHS
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow.algorithms.archive import ParetoArchive
+from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.selection import improves
+
+
+class ParetoPSO(Plugin, PSO):
+    """pymoo's `PSO`, with only its selection changed, so that it takes several objectives.
+
+    A particle's best is replaced by a position that dominates it, and on a coin's toss by one that
+    neither dominates nor is dominated; feasibility comes first. Each particle's guide is drawn from
+    a Pareto archive of the whole run, which is also the result. On one objective it is `PSO`, draw
+    for draw.
+
+    Parameters
+    ----------
+    archive_size
+        The most points in the result.
+    **kwargs
+        Those of `PSO`. `pertube_best` needs a single best, so it applies on one objective only.
+
+    Examples
+    --------
+    >>> from pymoo.optimize import minimize
+    >>> from pymoo.problems import get_problem
+    >>> minimize(get_problem("bnh"), ParetoPSO(), ("n_gen", 20), seed=1).F.shape[1]
+    2
+    """
+
+    def __init__(
+        self,
+        *,
+        pop_size: int = 25,
+        sampling: Any = None,
+        repair: Any = None,
+        archive_size: int = 500,
+        output: Any = None,
+        **kwargs: Any,
+    ) -> None:
+        if repair is not None:
+            kwargs["repair"] = repair
+        super().__init__(pop_size=_checks.whole("pop_size", pop_size, 2), output=output, **kwargs)
+        self.sampling = sampling
+        self.archive_size = _checks.whole("archive_size", archive_size, 1)
+        self._asked: Population | None = None
+
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
+        if not np.isfinite(box(problem)).all():
+            raise ValueError("ParetoPSO needs finite bounds, xl and xu, to limit its velocities")
+        super()._setup(problem, **kwargs)
+        if problem.n_obj > 1:
+            self.pertube_best = False
+
+    def _initialize_infill(self) -> Population:
+        return first_population(self, self.sampling, fallback=LHS())
+
+    def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:
+        self.elite = ParetoArchive(Points.from_population(infills), self.archive_size)
+        self._dtype = infills.get("X").dtype
+        super()._initialize_advance(infills=infills, **kwargs)
+        self._forget("opt")
+
+    def _infill(self) -> Population:
+        if self._asked is None:
+            self._asked = super()._infill()
+        return self._asked
+
+    def _advance(self, infills: Any = None, **kwargs: Any) -> None:
+        moved = in_asked_order(self._asked, infills)
+        new, old = Points.from_population(moved), Points.from_population(self.pop)
+        if moved is not self._asked:
+            moved.set("V", self._asked.get("V"))  # type: ignore[union-attr]
+        self.particles, self._asked = moved, None
+        better = improves(new, old, self.random_state)
+        self.pop[better] = moved[better]
+        if self.elite.add(new):
+            self._forget("opt")
+        if self.adaptive:
+            self._adapt()
+
+    def _social_best(self) -> Population:
+        leaders = self.elite.points.X
+        drawn = self.random_state.integers(len(leaders), size=len(self.pop))
+        return Population.new(X=leaders[drawn])
+
+    def _set_optimum(self) -> None:
+        """The archive is already up to date, and `opt` is read from it."""
+
+    @cached_property
+    def opt(self) -> Population:
+        return self.elite.points.population(self._dtype)

@@ -1,0 +1,78 @@
+"""Rules in a file to show somebody: one self-contained page, or a picture."""
+
+import base64
+import hashlib
+import html
+import json
+import math
+import os
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import pandas as pd
+
+from pymoo_sparrow._files import atomically, check_target
+from pymoo_sparrow._text import printable
+from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.rules.wording import figure, percent, sentence
+
+_SPELLINGS = {"count": "{:,}".format, "support": percent, "confidence": percent, "front": str}
+_SPELLINGS["p_value"] = lambda p: f"{p:.1e}" if p else "<1e-300"
+_UNSHOWN = ("antecedent support", "consequent support")
+
+
+def _entry(rule: dict[Any, Any], measures: list[str]) -> dict[str, Any]:
+    left, right = (sorted(rule[side], key=natural_order) for side in ("antecedents", "consequents"))
+    return {
+        "left": list(map(printable, left)),
+        "right": list(map(printable, right)),
+        "words": sentence(rule),
+        "values": [None if math.isnan(rule[m]) else min(float(rule[m]), 1e308) for m in measures],
+        "texts": [_SPELLINGS.get(m, figure)(rule[m]) for m in measures],
+    }
+
+
+def report_html(rules: pd.DataFrame, title: str | None = None) -> str:
+    numeric = [name for name in rules if rules[name].dtype.kind in "iuf" and name not in _UNSHOWN]
+    measures = sorted(numeric, key=lambda name: name != "count")
+    entries = [_entry(rule, measures) for rule in rules.to_dict("records")]
+    source = rules.attrs.get("source")
+    title = title or (f"Rules of {Path(source).name}" if source else "Association rules")
+    script, page = (
+        files(__package__).joinpath(f"report.{end}").read_text("utf-8") for end in ("js", "html")
+    )
+    return Template(page).substitute(
+        title=html.escape(printable(title)),
+        summary=html.escape(rules.attrs.get("summary", "")),
+        notes="".join(
+            f"<li>{html.escape(printable(note))}</li>" for note in rules.attrs.get("notes", ())
+        ),
+        # With no "<" in it, nothing in the data can end its script element.
+        data=json.dumps({"measures": measures, "rules": entries}).replace("<", "\\u003c"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def save_report(
+    rules: pd.DataFrame, path: str | os.PathLike[str], title: str | None = None
+) -> None:
+    """Write a page with how the data was read, the front, and a table to sort and search."""
+    path = Path(path).expanduser()
+    check_target(path, rules.attrs.get("source"))
+    with atomically(path) as draft:
+        draft.write_text(report_html(rules, title), "utf-8", newline="\n")
+
+
+def save_picture(rules: pd.DataFrame, path: Path, kind: str = "front") -> None:
+    """Write one of the rule figures, in the format that the path's ending names."""
+    import matplotlib.pyplot as plt
+
+    from pymoo_sparrow.plots import rules as figures
+
+    drawn = getattr(figures, f"plot_{kind}")(rules)
+    with atomically(path) as draft:
+        drawn.savefig(draft, dpi=130)
+    plt.close(drawn)

@@ -1,0 +1,1 @@
+"""Comparing any pymoo algorithms on any pymoo problems."""
