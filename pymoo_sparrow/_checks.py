@@ -1,7 +1,7 @@
 """Argument checks whose errors name the parameter, its range and the value."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
@@ -48,6 +48,10 @@ def suggestion(word: Any, known: Collection[Any]) -> str:
     names = {str(name).lower(): name for name in known}
     close = get_close_matches(str(word).lower(), names, n=1)
     return f" Did you mean {names[close[0]]!r}?" if close else ""
+
+
+def among(options: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in names}
 
 
 def keywords(owner: str, given: Collection[str], known: Collection[str]) -> None:

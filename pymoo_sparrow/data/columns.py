@@ -16,6 +16,8 @@ class Recipe(NamedTuple):
     bins: int
     max_levels: int  # a numeric column with at most this many values gives an item per value
     tidy: bool  # whether to treat "?" as missing, and leave out identifiers and the like
+    numeric: str = "bins"  # or "intervals", "fuzzy"
+    membership_threshold: float = 0.3
 
 
 RECIPES = {

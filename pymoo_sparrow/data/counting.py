@@ -1,6 +1,9 @@
 """Which rows hold which items. Everything that counts goes through this interface.
 
 Common items are held as bits, rare ones as row lists, so memory follows the non-zeros.
+
+An item is a number. An interval's number also holds two rows of the bits: its rows are those in
+the higher prefix set and not in the lower. Its lowest bits name a plain item of the same column.
 """
 
 from typing import Any, NamedTuple
@@ -14,6 +17,8 @@ from pymoo_sparrow._jit import inline, inner, kernel, pasted
 # An item gets bits if it is on at least one row in this many: at most 32 bytes per occurrence.
 DENSE_FROM = 256
 _FEW_WORDS = 8  # too few to repay the set-up of a vector loop
+LOW_SHIFT, HIGH_SHIFT = 25, 44
+BASE_MASK, ROW_MASK = 2**LOW_SHIFT - 1, 2 ** (HIGH_SHIFT - LOW_SHIFT) - 1
 _ONE = np.uint64(1)
 
 
@@ -21,7 +26,8 @@ class RowSets(NamedTuple):
     n_rows: int
     sizes: np.ndarray  # (n_items,) rows that hold each item
     slot: np.ndarray  # (n_items,) the item's row of `bits`, or -1 if it is rare
-    bits: np.ndarray  # (n_common, n_words)
+    bits: np.ndarray  # (n_prefixes + n_common, n_words)
+    prefix_sizes: np.ndarray  # (n_prefixes,)
     item_start: np.ndarray  # a rare item's rows are item_rows[item_start[i]:item_start[i + 1]]
     item_rows: np.ndarray
     row_start: np.ndarray  # a row's items, ascending, are row_items[row_start[r]:row_start[r + 1]]
@@ -51,20 +57,21 @@ def _fill(sets: RowSets) -> None:
 
 
 def row_sets(
-    row_start: np.ndarray, row_items: np.ndarray, n_items: int, dense_from: float = DENSE_FROM
+    row_start: np.ndarray, row_items: np.ndarray, n_items: int, n_prefixes: int = 0
 ) -> RowSets:
-    """Index rows of distinct, ascending item numbers by item."""
+    """Index rows of distinct, ascending item numbers by item, leaving room for prefix sets."""
     n_rows = len(row_start) - 1
     sizes = np.zeros(n_items, np.int64)
     for start in range(0, len(row_items), 2**22):  # bincount widens its input to 64 bits
         sizes += np.bincount(row_items[start : start + 2**22], minlength=n_items)
-    common = sizes * dense_from >= n_rows
+    common = sizes * DENSE_FROM >= n_rows
     item_start = np.concatenate(([0], np.where(common, 0, sizes).cumsum()))
     sets = RowSets(
         n_rows,
         sizes,
-        np.where(common, common.cumsum() - 1, -1),
-        np.zeros((common.sum(), (n_rows + 63) // 64), np.uint64),
+        np.where(common, common.cumsum() - 1 + n_prefixes, -1),
+        np.zeros((n_prefixes + common.sum(), (n_rows + 63) // 64), np.uint64),
+        np.zeros(n_prefixes, np.int64),
         item_start,
         np.empty(item_start[-1], np.int32),
         row_start.astype(np.int64, copy=False),
@@ -100,9 +107,36 @@ def _lowest_bit(word: np.uint64) -> int:
 
 
 @inline
-def holds(sets: RowSets, item: int, row: int) -> bool:
-    if sets.slot[item] >= 0:
-        return _bit(sets.bits[sets.slot[item]], row)
+def is_interval(item: int) -> bool:
+    return item > BASE_MASK
+
+
+@inline
+def bounds(item: int) -> tuple[int, int]:
+    return item >> LOW_SHIFT & ROW_MASK, item >> HIGH_SHIFT
+
+
+@inline
+def with_bounds(item: int, low: int, high: int) -> int:
+    return item & BASE_MASK | low << LOW_SHIFT | high << HIGH_SHIFT
+
+
+@inline
+def size_of(sets: RowSets, item: int) -> int:
+    if is_interval(item):
+        low, high = bounds(item)
+        return sets.prefix_sizes[high] - sets.prefix_sizes[low]
+    return sets.sizes[item]
+
+
+@inline
+def _is_rare(sets: RowSets, item: int) -> bool:
+    return not is_interval(item) and sets.slot[item] < 0
+
+
+@inline
+def entry_of(sets: RowSets, item: int, row: int) -> int:
+    """Where in `row_items` a row's plain item is, or would be."""
     low, high = sets.row_start[row], sets.row_start[row + 1]
     while high - low > 1:
         middle = (low + high) >> 1
@@ -110,15 +144,27 @@ def holds(sets: RowSets, item: int, row: int) -> bool:
             low = middle
         else:
             high = middle
-    return high > low and sets.row_items[low] == item
+    return low
+
+
+@inline
+def holds(sets: RowSets, item: int, row: int) -> bool:
+    if is_interval(item):
+        low, high = bounds(item)
+        return _bit(sets.bits[high], row) > _bit(sets.bits[low], row)
+    if sets.slot[item] >= 0:
+        return _bit(sets.bits[sets.slot[item]], row)
+    entry = entry_of(sets, item, row)
+    return entry < sets.row_start[row + 1] and sets.row_items[entry] == item
 
 
 @inline
 def rarest(sets: RowSets, items: np.ndarray) -> int:
-    best = items[0]
+    """The plain item on the fewest rows; an interval only if there is no other kind."""
+    best, least = items[0], sets.n_rows + 1
     for item in items:
-        if sets.sizes[item] < sets.sizes[best]:
-            best = item
+        if not is_interval(item) and sets.sizes[item] < least:
+            best, least = item, sets.sizes[item]
     return best
 
 
@@ -146,27 +192,53 @@ def count_both(first: np.ndarray, second: np.ndarray) -> int:
 
 
 @inner
-def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
-    """Set `words` to the rows that hold all these common items."""
-    first = sets.bits[sets.slot[items[0]]]
-    second = sets.bits[sets.slot[items[min(1, len(items) - 1)]]]
-    for w in range(len(words)):
-        words[w] = first[w] & second[w]
-    for item in items[2:]:
-        other = sets.bits[sets.slot[item]]
+def _mask(bits: np.ndarray, slot: np.ndarray, item: int, rows: np.ndarray, out: np.ndarray) -> None:
+    """Set `out` to those of `rows` that hold a common item or an interval."""
+    if is_interval(item):
+        low, high = bounds(item)
+        below, upto = bits[low], bits[high]
+        for w in range(len(out)):
+            out[w] = rows[w] & upto[w] & ~below[w]
+    else:
+        own = bits[slot[item]]
+        for w in range(len(out)):
+            out[w] = rows[w] & own[w]
+
+
+@inner
+def _mask_in_place(bits: np.ndarray, slot: np.ndarray, item: int, words: np.ndarray) -> None:
+    # Not `_mask` with `rows` as `out`: LLVM does not vectorise a loop over arrays that overlap.
+    if is_interval(item):
+        low, high = bounds(item)
+        below, upto = bits[low], bits[high]
         for w in range(len(words)):
-            words[w] &= other[w]
+            words[w] &= upto[w] & ~below[w]
+    else:
+        own = bits[slot[item]]
+        for w in range(len(words)):
+            words[w] &= own[w]
+
+
+@inner
+def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
+    """Set `words` to the rows that hold all these common items and intervals."""
+    plain = not is_interval(items[0])
+    start = sets.bits[sets.slot[items[0]] if plain else bounds(items[0])[1]]
+    second = min(int(plain), len(items) - 1)
+    _mask(sets.bits, sets.slot, items[second], start, words)
+    for item in items[second + 1 :]:
+        _mask_in_place(sets.bits, sets.slot, item, words)
 
 
 @inline
 def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
     """How many rows hold all `items`. `words` is scratch space."""
     if len(items) <= 1:
-        return sets.sizes[items[0]] if len(items) else sets.n_rows
+        return size_of(sets, items[0]) if len(items) else sets.n_rows
     rare = rarest(sets, items)
-    if sets.slot[rare] < 0:
+    if _is_rare(sets, rare):
         return _filter_rare(sets, items, rare, sets.item_rows[:0])
-    if len(words) <= _FEW_WORDS:
+    if len(words) <= _FEW_WORDS and len(sets.prefix_sizes) == 0:
         total = 0
         for w in range(len(words)):
             word = ~np.uint64(0)
@@ -174,18 +246,28 @@ def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
                 word &= sets.bits[np.uint64(sets.slot[np.uint64(item)]), w]
             total += popcount(word)
         return total
-    last = sets.bits[sets.slot[items[-1]]]
-    if len(items) == 2:
-        return count_both(sets.bits[sets.slot[items[0]]], last)
+    if len(items) == 2 and not is_interval(items[0] | items[1]):
+        return count_both(sets.bits[sets.slot[items[0]]], sets.bits[sets.slot[items[1]]])
     _intersect(sets, items[:-1], words)
-    return count_both(words, last)
+    return _count_within(sets.bits, sets.slot, items[-1], words)
+
+
+@inner
+def _count_within(bits: np.ndarray, slot: np.ndarray, item: int, words: np.ndarray) -> int:
+    if not is_interval(item):
+        return count_both(words, bits[slot[item]])
+    low, high = bounds(item)
+    below, upto, total = bits[low], bits[high], 0
+    for w in range(len(words)):
+        total += popcount(words[w] & upto[w] & ~below[w])
+    return total
 
 
 @inner
 def cover(sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray) -> int:
     """List in `rows`, ascending, the rows that hold all of one or more `items`; count them."""
     rare = rarest(sets, items)
-    if sets.slot[rare] < 0:
+    if _is_rare(sets, rare):
         return _filter_rare(sets, items, rare, rows)
     found = 0
     _intersect(sets, items, words)
@@ -206,7 +288,7 @@ def pick_row(
     They are left in `rows` if one of the items is rare, and in `words` otherwise.
     """
     rare = rarest(sets, items)
-    if sets.slot[rare] < 0:
+    if _is_rare(sets, rare):
         found = _filter_rare(sets, items, rare, rows)
         return (int(rows[int(share * found)]) if found else -1), found
     _intersect(sets, items, words)
@@ -229,7 +311,7 @@ def implied_items(
     first, found = pick_row(sets, items, words, rows, 0.0)
     if found == 0:
         return 0, 0
-    listed, size = sets.slot[rarest(sets, items)] < 0, 0
+    listed, size = _is_rare(sets, rarest(sets, items)), 0
     for entry in items_of(sets, first):
         item = np.int64(entry)
         implied = sets.sizes[item] >= found
@@ -249,16 +331,16 @@ def implied_items(
 def cost(sets: RowSets, items: np.ndarray) -> int:
     """Roughly the nanoseconds that `count` takes; budgets use it, so that they repeat exactly."""
     rare = rarest(sets, items)
-    if sets.slot[rare] < 0:
+    if _is_rare(sets, rare):
         return 40 + 12 * sets.sizes[rare]
-    return 40 + len(items) * (8 + sets.bits.shape[1] // 4)
+    return 40 + len(items) * (8 + sets.bits.shape[1] // (2 if len(sets.prefix_sizes) else 4))
 
 
 @inline
 def overlaps(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
     """Whether at least `least` of the rows in `words` hold `item`."""
-    if sets.slot[item] >= 0:
-        return count_both(words, sets.bits[sets.slot[item]]) >= least
+    if not _is_rare(sets, item):
+        return _count_within(sets.bits, sets.slot, item, words) >= least
     for row in _rows_of_rare(sets, item):
         least -= _bit(words, np.int64(row))
     return least <= 0
@@ -267,10 +349,8 @@ def overlaps(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
 @inner
 def narrow(sets: RowSets, words: np.ndarray, item: int) -> None:
     """Keep in `words` only the rows that hold `item`."""
-    if sets.slot[item] >= 0:
-        own = sets.bits[sets.slot[item]]
-        for w in range(len(words)):
-            words[w] &= own[w]
+    if not _is_rare(sets, item):
+        _mask_in_place(sets.bits, sets.slot, item, words)
         return
     rows = _rows_of_rare(sets, item)
     k = 0

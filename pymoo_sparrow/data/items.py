@@ -21,6 +21,8 @@ class ItemRows(NamedTuple):
     column_of: np.ndarray  # (n_items,); in baskets every item is a column of its own
     column_names: list[str]  # empty for baskets
     row_names: pd.Index | None = None  # the baskets' ids, in the long shape
+    rows_of_lines: np.ndarray | None = None  # each line's basket or -1, in the long shape
+    values: np.ndarray | None = None  # beside `row_items`: amounts, if they were asked for
 
 
 def natural_order(item: Any) -> tuple[int, Any]:
@@ -30,14 +32,30 @@ def natural_order(item: Any) -> tuple[int, Any]:
     return (1, item) if isinstance(item, str) else (2, repr(item))
 
 
-def from_pairs(rows: np.ndarray, ids: np.ndarray, n_rows: int, items: list[Hashable]) -> ItemRows:
-    """From (row, item number) pairs in any order. A repeat counts once."""
+def from_pairs(
+    rows: np.ndarray,
+    ids: np.ndarray,
+    n_rows: int,
+    items: list[Hashable],
+    values: np.ndarray | None = None,
+) -> ItemRows:
+    """From (row, item number) pairs in any order, where -1 is none. A repeat counts once.
+
+    The `values` of repeats add up.
+    """
     width = max(len(items), 1)
     keys = rows.astype(np.int64) * width + ids
+    keys[(ids < 0) | (rows < 0)] = -1
+    if values is not None:
+        values = values[keys.argsort(kind="stable")]
     keys.sort()
-    keys = keys[np.diff(keys, prepend=-1) != 0]
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+    if values is not None:
+        values = np.add.reduceat(values, firsts) if len(firsts) else values[:0]
+    keys = keys[firsts]
     row_start = keys.searchsorted(np.arange(n_rows + 1) * width)
-    return ItemRows(items, row_start, (keys % width).astype(np.int32), np.arange(len(items)), [])
+    row_items = (keys % width).astype(np.int32)
+    return ItemRows(items, row_start, row_items, np.arange(len(items)), [], values=values)
 
 
 def number_items(values: Any) -> tuple[np.ndarray, list[Hashable]]:
@@ -54,12 +72,8 @@ def number_items(values: Any) -> tuple[np.ndarray, list[Hashable]]:
     return mapping[codes], [distinct[k] for k in real]
 
 
-def from_values(rows: np.ndarray, values: Any, n_rows: int) -> ItemRows:
-    ids, items = number_items(values)
-    return from_pairs(rows[ids >= 0], ids[ids >= 0], n_rows, items)
-
-
-def from_baskets(baskets: Iterable[Any]) -> ItemRows:
+def from_baskets(baskets: Iterable[Any], amounts: bool = False) -> ItemRows:
+    """A basket that is a dict gives each item's amount; an amount of zero or less is no item."""
     listed = []
     for k, basket in enumerate(baskets):
         if type(basket) not in (list, tuple, set, frozenset):
@@ -68,20 +82,29 @@ def from_baskets(baskets: Iterable[Any]) -> ItemRows:
                     f"basket {k} is {basket!r:.40}, not a list of items; "
                     "write baskets as [['tea', 'jam'], ['tea']]"
                 )
-            basket = list(basket)
+            if isinstance(basket, Mapping):
+                basket = {item: amount for item, amount in basket.items() if amount > 0}
+            else:
+                basket = list(basket)
         listed.append(basket)
     lengths = np.fromiter(map(len, listed), np.int64, len(listed))
     values = np.fromiter(chain.from_iterable(listed), object, lengths.sum())
-    return from_values(np.arange(len(listed)).repeat(lengths), values, len(listed))
+    ids, items = number_items(values)
+    own = None
+    if amounts:
+        parts = (one.values() if isinstance(one, dict) else [1.0] * len(one) for one in listed)
+        own = np.fromiter(chain.from_iterable(parts), float, len(ids))
+    return from_pairs(np.arange(len(listed)).repeat(lengths), ids, len(listed), items, own)
 
 
-def from_sparse(matrix: Any) -> ItemRows:
+def from_sparse(matrix: Any, amounts: bool = False) -> ItemRows:
     """From a SciPy matrix: column numbers are the items."""
     entries = matrix.tocoo()
     _refuse_negative(entries.data, "the matrix")
     present = entries.data > 0
     n_rows, n_items = entries.shape
-    return from_pairs(entries.row[present], entries.col[present], n_rows, list(range(n_items)))
+    own = entries.data[present].astype(float) if amounts else None
+    return from_pairs(entries.row[present], entries.col[present], n_rows, list(range(n_items)), own)
 
 
 def _refuse_negative(values: np.ndarray, where: str) -> None:
@@ -96,9 +119,9 @@ def stored_cells(values: pd.Series) -> tuple[np.ndarray | None, np.ndarray]:
     return None, values.to_numpy(dtype=float, na_value=np.nan)
 
 
-def from_one_hot(frame: pd.DataFrame) -> ItemRows:
+def from_one_hot(frame: pd.DataFrame, amounts: bool = False) -> ItemRows:
     """From flags or quantities: column names are the items."""
-    rows = []
+    rows, quantities = [], []
     for name, values in frame.items():
         try:
             stored, cells = stored_cells(values)
@@ -106,8 +129,10 @@ def from_one_hot(frame: pd.DataFrame) -> ItemRows:
             raise ValueError(f"column {name!r} holds text, so the table is not one-hot") from None
         _refuse_negative(cells, f"column {name!r}")
         rows.append(np.flatnonzero(cells > 0) if stored is None else stored[cells > 0])
+        quantities.append(cells[cells > 0] if amounts else cells[:0].copy())
     ids = np.arange(len(rows)).repeat([len(part) for part in rows])
-    return from_pairs(np.concatenate(rows), ids, len(frame), frame.columns.tolist())
+    own = np.concatenate(quantities) if amounts else None
+    return from_pairs(np.concatenate(rows), ids, len(frame), frame.columns.tolist(), own)
 
 
 @kernel

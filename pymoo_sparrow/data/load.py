@@ -9,8 +9,16 @@ import pandas as pd
 from pymoo_sparrow.data import items, shapes
 from pymoo_sparrow.data.files import is_file, read_file
 from pymoo_sparrow.data.items import ItemRows
-from pymoo_sparrow.data.reading import MAX_COLUMNS, MAX_ITEMS, MAX_ROWS, Reading, Source
-from pymoo_sparrow.data.reading import find_columns, listed
+from pymoo_sparrow.data.reading import (
+    MAX_COLUMNS,
+    MAX_ITEMS,
+    MAX_ROWS,
+    Reading,
+    Source,
+    find_columns,
+    listed,
+)
+from pymoo_sparrow.data.weighing import Worth
 
 
 def open_source(data: Any, reading: Reading) -> Source:
@@ -49,22 +57,39 @@ def _check_size(n_rows: int, n_columns: int, most_columns: int) -> None:
         )
 
 
-def as_item_rows(source: Source, reading: Reading) -> ItemRows | None:
+def as_item_rows(source: Source, reading: Reading, worth: Worth) -> ItemRows | None:
     """The source's rows of items, or None if it is a mixed table. Adds to its notes."""
+    amounts = worth.utility is not None
     data, notes = source
     if hasattr(data, "tocoo"):
-        return items.from_sparse(data)
+        return items.from_sparse(data, amounts)
     if not isinstance(data, pd.DataFrame):
-        return items.from_baskets(data)
-    shape = shapes.find_shape(data, reading)
+        if amounts and worth.utility is not True and worth.prices is None:
+            raise ValueError("utility= names a column, but the data is baskets")
+        return items.from_baskets(data, amounts)
+    shape, columns = shapes.find_shape(data, reading), worth.utility_columns(data)
+    if columns and shape != "long":
+        raise ValueError("utility= can name columns only in the long shape: give id= and item=")
     if shape == "table":
         return None
     if shape == "long":
-        return shapes.from_long(data, reading, notes)
+        return shapes.from_long(data, reading, notes, columns)
     if labels := shapes.row_labels(data):
         notes.append(f"Left out as identifiers: {listed(labels)}.")
     if shape == "baskets":
         notes.append("Each row is a basket, and each cell an item; shape='table' says otherwise.")
         return shapes.from_basket_columns(data)
     notes.append("One-hot: a column is an item, held if above 0; shape='table' says otherwise.")
-    return items.from_one_hot(data.drop(columns=labels))
+    return items.from_one_hot(data.drop(columns=labels), amounts)
+
+
+def set_aside(
+    source: Source, worth: Worth, reading: Reading
+) -> tuple[Source, dict[str, pd.Series]]:
+    """Take out the columns of weights and times, which give no items."""
+    frame, named = source.content, worth.row_columns(source.content)
+    if not named:
+        return source, {}
+    ids = find_columns("id", reading.id, frame.columns)
+    rest = frame.drop(columns=[name for name in named.values() if name not in ids])
+    return Source(rest, source.notes), {option: frame[name] for option, name in named.items()}

@@ -1,5 +1,6 @@
 """The options for reading data, and the form that every source is brought into."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
@@ -72,6 +73,12 @@ def matching(name: Any, known: Collection[Any]) -> list[Any]:
     return [one for one in known if str(one) == str(name)] or [
         one for one in known if _loose(one) == _loose(name)
     ]
+
+
+def is_meant(column: str, names: Collection[Any]) -> bool:
+    """Whether one of `names` is this column, or the label of one of its items."""
+    spelled = rf"(not )?(\S.* <=? )?{re.escape(_loose(column))}(=.*| [<>]=? .*| is .*)?"
+    return any(re.fullmatch(spelled, _loose(name)) for name in names)
 
 
 def find_columns(option: str, names: Any, columns: Collection[Any]) -> list[Any]:

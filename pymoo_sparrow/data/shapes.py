@@ -170,15 +170,16 @@ def _split_cell(cell: Any) -> Any:
     return cell if types.is_list_like(cell) else [cell]
 
 
-def _from_cells(rows: np.ndarray, cells: np.ndarray, n_rows: int) -> ItemRows:
+def _from_cells(
+    rows: np.ndarray, cells: np.ndarray, n_rows: int, values: np.ndarray | None = None
+) -> ItemRows:
     codes, found = pd.factorize(cells)
     levels = found.tolist()
     if any(isinstance(level, str) for level in levels):
         counts = np.bincount(codes[codes >= 0]).tolist()
         levels = text.common_spellings([value_text(level) for level in levels], counts)
     numbers, names = items.number_items(np.array(levels, dtype=object))
-    ids = np.append(numbers, -1)[codes]
-    return items.from_pairs(rows[ids >= 0], ids[ids >= 0], n_rows, names)
+    return items.from_pairs(rows, np.append(numbers, -1)[codes], n_rows, names, values)
 
 
 def long_form(frame: pd.DataFrame, reading: Reading) -> tuple[list[Any], Any]:
@@ -200,12 +201,26 @@ def long_form(frame: pd.DataFrame, reading: Reading) -> tuple[list[Any], Any]:
     return ids, item[0]
 
 
-def from_long(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> ItemRows:
+def from_long(
+    frame: pd.DataFrame, reading: Reading, notes: list[str], amounts: list[Any]
+) -> ItemRows:
+    """A line's worth is the product of its `amounts` columns."""
     ids, item = long_form(frame, reading)
     groups = frame.groupby(ids, sort=False, observed=True)
     rows = groups.ngroup().fillna(-1).to_numpy(np.int64)
     notes.append(f"Long form: a basket for each {' and '.join(map(str, ids))}, of {item}.")
     if (rows < 0).any():
         notes.append(f"Left out {(rows < 0).sum():,} line(s) with no {' or '.join(map(str, ids))}.")
-    found = _from_cells(rows[rows >= 0], _cells(frame[[item]])[rows >= 0, 0], groups.ngroups)
-    return found._replace(row_names=groups.size().index)
+    cells, values = _cells(frame[[item]])[:, 0], None
+    if amounts:
+        if not all(types.is_numeric_dtype(frame[name]) for name in amounts):
+            raise ValueError(f"utility: {listed(amounts)} must hold numbers")
+        factors = frame[amounts].to_numpy(float, na_value=np.nan)
+        values, returned = factors.prod(axis=1), ~(factors > 0).all(axis=1)
+        cells[returned] = None
+        if returned.any():
+            notes.append(
+                f"Left out {returned.sum():,} line(s) of no positive worth, such as returns."
+            )
+    found = _from_cells(rows, cells, groups.ngroups, values)
+    return found._replace(row_names=groups.size().index, rows_of_lines=rows)

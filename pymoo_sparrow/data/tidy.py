@@ -8,7 +8,7 @@ import pandas as pd
 
 from pymoo_sparrow.data import text
 from pymoo_sparrow.data.columns import Column, as_categories, read_column, recode
-from pymoo_sparrow.data.reading import Reading, find_columns, listed
+from pymoo_sparrow.data.reading import Reading, find_columns, is_meant, listed
 from pymoo_sparrow.data.shapes import is_named_like_id, words_of
 
 _CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "code", "phone", "id"}
@@ -107,10 +107,7 @@ def tidy_columns(
     """`wanted` names columns or items that the caller asks about, which are never left out."""
     categorical = find_columns("categorical", reading.categorical, frame.columns)
     kept = {str(name) for name in find_columns("keep", reading.keep, frame.columns) + categorical}
-    asked = [str(name).casefold() for name in wanted]
-    for name in map(str, frame.columns):
-        if any(one == name.casefold() or one.startswith(f"{name.casefold()}=") for one in asked):
-            kept.add(name)
+    kept |= {name for name in map(str, frame.columns) if is_meant(name, wanted)}
     columns, left_out = [], dict[str, list[str]]()
     for name, values in frame.items():
         column = tidy_column(str(name), values, reading, name in categorical)

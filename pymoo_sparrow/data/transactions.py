@@ -8,17 +8,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.data import counting, items
-from pymoo_sparrow.data.columns import RECIPES, Recipe, as_categories, itemise, read_column
-from pymoo_sparrow.data.load import as_item_rows, open_source
-from pymoo_sparrow.data.reading import READING_OPTIONS, Reading, find_columns
-from pymoo_sparrow.data.tidy import tidy_columns
+from pymoo_sparrow.data import counting, weighing
+from pymoo_sparrow.data.columns import RECIPES, Recipe
+from pymoo_sparrow.data.fuzzy import NAMES, FuzzySet
+from pymoo_sparrow.data.intervals import Scales
+from pymoo_sparrow.data.items import ItemRows
+from pymoo_sparrow.data.load import as_item_rows, open_source, set_aside
+from pymoo_sparrow.data.negation import with_negations
+from pymoo_sparrow.data.reading import MAX_ITEMS, READING_OPTIONS, Reading
+from pymoo_sparrow.data.tables import Itemised, itemise_table
+from pymoo_sparrow.data.weighing import WORTH_OPTIONS, Weighing, Worth
 
-_BINNINGS = ("width", "quantile")
-DATA_OPTIONS = READING_OPTIONS | {"recipe", "binning", "bins", "max_levels"}
+_RECIPE_OPTIONS = {"numeric", "binning", "bins", "max_levels", "membership_threshold"}
+DATA_OPTIONS = READING_OPTIONS | WORTH_OPTIONS | _RECIPE_OPTIONS | {"recipe", "negate"}
 
 
 class Transactions:
@@ -33,11 +37,11 @@ class Transactions:
         How a table becomes items. "paper": an item per value of a text column, or of a numeric
         one with at most 20 values; 10 equal-width bins otherwise. "analyst": at most 10 values,
         5 quantile bins; identifiers and the like are left out.
-    binning, bins, max_levels
-        Override the recipe: "width" or "quantile", the number of bins, and the most values that
-        a numeric column can have without being binned.
+    negate
+        Add "not X" items: True for the common items, or name items and columns.
     **options
-        How to read the data (`shape`, `id`, `item`, `sep`, `encoding`, ...): see docs/data.md.
+        How to read the data (`shape`, `id`, `sep`, ...) and cut its numbers (`numeric`, `bins`,
+        ...): see docs/data.md. Weights, times and utilities: see docs/kinds.md.
 
     Attributes
     ----------
@@ -57,49 +61,72 @@ class Transactions:
     path: Path | None
     column_names: tuple[str, ...]
     column_of: np.ndarray
+    n_plain: int  # items before the negated ones
     sets: counting.RowSets
+    scales: Scales
+    fuzzy_sets: Mapping[str, FuzzySet]
+    weighing: Weighing
 
     def __init__(
         self,
         data: Any,
         *,
         recipe: str = "paper",
-        binning: str | None = None,
-        bins: int | None = None,
-        max_levels: int | None = None,
+        negate: Any = False,
         _wanted: Collection[Any] = (),
+        _fixed: Collection[Any] = (),
         **options: Any,
     ) -> None:
         _checks.keywords("Transactions", options, DATA_OPTIONS)
-        reading = Reading(**options)
-        chosen = RECIPES[_checks.choice("recipe", recipe, RECIPES)]
-        if binning is not None:
-            chosen = chosen._replace(binning=_checks.choice("binning", binning, _BINNINGS))
-        if bins is not None:
-            chosen = chosen._replace(bins=_checks.whole("bins", bins, 2))
-        if max_levels is not None:
-            chosen = chosen._replace(max_levels=_checks.whole("max_levels", max_levels, 0))
-        source = open_source(data, reading)
-        rows, notes = as_item_rows(source, reading), source.notes
-        if rows is None:
-            rows = _table_rows(source.content, chosen, reading, _wanted, notes)
-        if len(rows.row_start) == 1:
-            raise ValueError("the data is empty: it has no rows")
-        if len(rows.row_items) == 0:
-            raise ValueError("the data is empty: no row holds an item")
-        if len(set(rows.items)) < len(rows.items):
-            twice = Counter(rows.items).most_common(1)[0][0]
-            raise ValueError(f"two items are both called {twice!r}; rename one of their columns")
-        sets = counting.row_sets(rows.row_start, rows.row_items, len(rows.items))
+        reading = Reading(**_checks.among(options, READING_OPTIONS))
+        worth = Worth(**_checks.among(options, WORTH_OPTIONS))
+        chosen = _recipe(recipe, **_checks.among(options, _RECIPE_OPTIONS))
+        source, aside = set_aside(open_source(data, reading), worth, reading)
+        notes, found = source.notes, as_item_rows(source, reading, worth)
+        if found is None:
+            rows, stepped, fuzzy = itemise_table(
+                source.content, chosen, reading, _wanted, _fixed, notes
+            )
+        else:
+            rows, stepped, fuzzy = Itemised(found, {}, {})
+        del source, found
+        _check_items(rows)
+        n_plain = len(rows.items)
+        bases = {
+            name: int(rows.column_of.searchsorted(rows.column_names.index(name)))
+            for name in stepped
+        }
+        if negate is not False:
+            crisp = np.array([item not in fuzzy for item in rows.items])
+            crisp &= ~np.isin(rows.column_of, rows.column_of[list(bases.values())])
+            rows = with_negations(rows, negate, crisp)
+            _check_items(rows)
+
+        n_items, n_prefixes = (
+            len(rows.items),
+            sum(one.ends.shape[1] + 1 for one in stepped.values()),
+        )
+        sets = counting.row_sets(rows.row_start, rows.row_items, n_items, n_prefixes)
+        weighed = Weighing(
+            weights=weighing.row_weights(worth, aside, rows, reading),
+            utilities=weighing.utilities(worth, rows, np.arange(n_items) < n_plain),
+        ).with_degrees(rows.items, {label: degrees for label, (_, degrees) in fuzzy.items()})
         kind = f"rows of {len(rows.column_names):,} columns" if rows.column_names else "baskets"
-        notes.append(f"{sets.n_rows:,} {kind}, {len(rows.items):,} items.")
+        learned = (
+            f", with the bounds on {len(stepped):,} numeric columns learned" if stepped else ""
+        )
+        notes.append(f"{sets.n_rows:,} {kind}, {n_items:,} items{learned}.")
         self.__dict__.update(
             items=tuple(rows.items),
             notes=tuple(notes),
             path=Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None,
             column_names=tuple(rows.column_names),
             column_of=rows.column_of,
+            n_plain=n_plain,
             sets=sets,
+            scales=Scales(sets, [(name, bases[name], one) for name, one in stepped.items()]),
+            fuzzy_sets={label: one for label, (one, _) in fuzzy.items()},
+            weighing=weighed,
         )
 
     @property
@@ -110,9 +137,25 @@ class Transactions:
     def n_items(self) -> int:
         return len(self.items)
 
+    @property
+    def n_columns(self) -> int:
+        return len(self.column_names) or self.n_plain
+
     @cached_property
     def number_of(self) -> Mapping[Hashable, int]:
         return {item: k for k, item in enumerate(self.items)}
+
+    def label(self, number: int) -> Hashable:
+        """The item with this number, which may be an interval's."""
+        return (
+            self.items[number]
+            if number <= counting.BASE_MASK
+            else self.scales.of(number).label(number)
+        )
+
+    def width(self, number: int) -> float:
+        """The share of its column's range that an interval spans; 0 for other items."""
+        return 0.0 if number <= counting.BASE_MASK else self.scales.of(number).width(number)
 
     def rows(self, itemset: Iterable[Hashable]) -> np.ndarray:
         """The positions of the rows that hold every item. An unknown item is on no row."""
@@ -136,23 +179,26 @@ class Transactions:
         return self
 
 
-def as_transactions(
-    data: Any, recipe: str, options: Mapping[str, Any], wanted: Collection[Any] = ()
-) -> Transactions:
-    if not isinstance(data, Transactions):
-        return Transactions(data, **{"recipe": recipe, **options}, _wanted=wanted)
-    if options:
-        raise ValueError(f"{next(iter(options))}= cannot apply: the data is already Transactions")
-    return data
+def _recipe(name: str, **overrides: Any) -> Recipe:
+    given = {option: value for option, value in overrides.items() if value is not None}
+    if given.get("numeric") == "fuzzy":
+        _checks.choice("bins, the number of fuzzy sets,", given.setdefault("bins", 3), NAMES)
+    recipe = RECIPES[_checks.choice("recipe", name, RECIPES)]._replace(**given)
+    _checks.choice("numeric", recipe.numeric, ("bins", "intervals", "fuzzy"))
+    _checks.choice("binning", recipe.binning, ("width", "quantile"))
+    _checks.whole("bins", recipe.bins, 2)
+    _checks.whole("max_levels", recipe.max_levels, 0)
+    _checks.number("membership_threshold", recipe.membership_threshold, 0, 0.999)
+    return recipe
 
 
-def _table_rows(
-    frame: pd.DataFrame, recipe: Recipe, reading: Reading, wanted: Collection[Any], notes: list[str]
-) -> items.ItemRows:
-    if recipe.tidy:
-        columns = tidy_columns(frame, reading, wanted, notes)
-    else:
-        named = find_columns("categorical", reading.categorical, frame.columns)
-        columns = [read_column(str(name), values) for name, values in frame.items()]
-        columns = [as_categories(c) if c.name in map(str, named) else c for c in columns]
-    return items.from_layers({c.name: [itemise(c, recipe)] for c in columns}, len(frame))
+def _check_items(rows: ItemRows) -> None:
+    if len(rows.row_start) == 1:
+        raise ValueError("the data is empty: it has no rows")
+    if len(rows.row_items) == 0:
+        raise ValueError("the data is empty: no row holds an item")
+    if len(rows.items) > MAX_ITEMS:
+        raise ValueError(f"the data has {len(rows.items):,} items; the limit is {MAX_ITEMS:,}")
+    if len(set(rows.items)) < len(rows.items):
+        twice = Counter(rows.items).most_common(1)[0][0]
+        raise ValueError(f"two items are both called {twice!r}; rename one of them, or its column")

@@ -10,8 +10,11 @@ import pandas as pd
 from pymoo_sparrow import _checks
 from pymoo_sparrow.data.items import natural_order
 from pymoo_sparrow.data.matching import Matcher
-from pymoo_sparrow.rules.ruleset import measure_columns
+from pymoo_sparrow.data.negation import PREFIX
+from pymoo_sparrow.rules.measures import resolve
+from pymoo_sparrow.rules.ruleset import RuleSet
 from pymoo_sparrow.rules.storage import SIDES, load_rules
+from pymoo_sparrow.rules.table import measure_columns
 
 
 def as_rule_table(rules: Any) -> pd.DataFrame:
@@ -35,10 +38,12 @@ def as_rule_table(rules: Any) -> pd.DataFrame:
 
 def _matcher(rules: pd.DataFrame, data: Any, options: dict[str, Any]) -> Matcher:
     labels = frozenset().union(*rules["antecedents"], *rules["consequents"])
-    return Matcher(data, sorted(labels, key=natural_order), options)
+    return Matcher(data, sorted(labels, key=natural_order), rules.attrs.get("fuzzy", {}), options)
 
 
-def score_rules(rules: Any, data: Any, *, rows: bool = False, **options: Any) -> pd.DataFrame:
+def score_rules(
+    rules: Any, data: Any, *, rows: bool = False, measures: Any = (), **options: Any
+) -> pd.DataFrame:
     """Measure rules on other data. Their order and index stay.
 
     A rule that never fires has confidence and lift NaN. An item that the baskets lack is on no row.
@@ -50,8 +55,10 @@ def score_rules(rules: Any, data: Any, *, rows: bool = False, **options: Any) ->
     rows
         Add `rows`, the positions that match the whole rule, and `exceptions`, those that match
         only its antecedent. In the long shape they are the baskets' ids.
+    measures
+        More columns: see docs/measures.md.
     **options
-        How to read the data: see docs/data.md.
+        How to read the data (docs/data.md), and its weights, times and utilities (docs/kinds.md).
 
     Examples
     --------
@@ -59,22 +66,31 @@ def score_rules(rules: Any, data: Any, *, rows: bool = False, **options: Any) ->
        confidence rows
     0         0.5  [0]
     """
-    rules = as_rule_table(rules)
+    rules, more = as_rule_table(rules), resolve("measures", measures)
     matcher = _matcher(rules, data, options)
-    counts = np.zeros((len(rules), 3), np.int64)
+    longest = max(
+        (rules["antecedents"].map(len) + rules["consequents"].map(len)).tolist(), default=1
+    )
+    numbered = RuleSet.blank(len(rules), longest)
     matched, exceptions = [], []
     for k, (left, right) in enumerate(zip(rules["antecedents"], rules["consequents"], strict=True)):
         both, fired = matcher.rows(left | right), matcher.rows(left)
-        counts[k] = len(both), len(fired), len(matcher.rows(right))
+        numbered.counts[k] = len(both), len(fired), len(matcher.rows(right))
+        numbered.n_left[k] = len(left)
+        numbered.items[k, : len(left) + len(right)] = [
+            matcher.number_of[i] for i in (*left, *right)
+        ]
         if rows:
             names = np.arange(matcher.n_rows) if matcher.row_names is None else matcher.row_names
             matched.append(names[both].tolist())
             exceptions.append(names[np.setdiff1d(fired, both, assume_unique=True)].tolist())
-    table = rules[list(SIDES)].assign(**measure_columns(counts, matcher.n_rows))
+    table = rules[list(SIDES)].assign(**measure_columns(matcher, numbered, more))
     if rows:
         table["rows"] = pd.Series(matched, index=table.index, dtype=object)
         table["exceptions"] = pd.Series(exceptions, index=table.index, dtype=object)
     table.attrs = {"notes": matcher.notes, "summary": f"Scored on {matcher.n_rows:,} rows."}
+    if "fuzzy" in rules.attrs:
+        table.attrs["fuzzy"] = rules.attrs["fuzzy"]
     return table
 
 
@@ -109,6 +125,8 @@ def recommend(rules: Any, baskets: Any, *, top: int = 5, **options: Any) -> pd.D
     for k, (left, right) in enumerate(zip(rules["antecedents"], rules["consequents"], strict=True)):
         fired = matcher.rows(left)
         for item in sorted(right, key=natural_order):
+            if isinstance(item, str) and item.startswith(PREFIX):
+                continue
             if item not in closed:
                 answered = matcher.answered.get(item)
                 closed[item] = matcher.rows([item]) if answered is None else answered.nonzero()[0]

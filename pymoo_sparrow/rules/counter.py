@@ -44,7 +44,7 @@ def fingerprint(items: np.ndarray) -> int:
 @inner
 def count(sets: RowSets, counter: Counter, items: np.ndarray) -> int:
     if len(items) <= 1:
-        return sets.sizes[items[0]] if len(items) else sets.n_rows
+        return counting.size_of(sets, items[0]) if len(items) else sets.n_rows
     cost = counting.cost(sets, items)
     if cost < _WORTH_REMEMBERING:
         counter.meter[WORK] += cost

@@ -7,8 +7,8 @@ import pandas as pd
 from pymoo_sparrow import _checks
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.problem import ARMProblem
-from pymoo_sparrow.rules.ruleset import rule_table
 from pymoo_sparrow.rules.solve import solve
+from pymoo_sparrow.rules.table import rule_table
 
 
 class UnprovenFrontWarning(UserWarning):
@@ -52,6 +52,6 @@ def exact_front(
     outcome = solve(front, max_work=max_work, time_limit=time_limit, progress=progress)
     if not outcome.proven:
         warnings.warn(outcome.summary, UnprovenFrontWarning, stacklevel=2)
-    table = rule_table(problem.space, front.rules)
+    table = rule_table(problem.space, front.best())
     table.attrs.update(proven=outcome.proven, summary=outcome.summary)
     return table

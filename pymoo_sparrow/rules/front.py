@@ -1,62 +1,30 @@
-"""The best rules found so far, and the bar that a new rule has to clear."""
+"""The best rules found so far."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import moocore
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.rules.bar import Bar
+from pymoo_sparrow.rules.constraints import EITHER
+from pymoo_sparrow.rules.measures import Counts
 from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
 from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.thinning import most_telling, volume_of
 
-# Verdicts of `wanted_length`, apart from a length.
-DOMINATED, NEW = 0, 2**31
-
-
-class Bar(NamedTuple):
-    """The front's distinct points as the searches read them; fixed during a round."""
-
-    key: np.ndarray  # group * (n_rows + 1) + count, ascending
-    confidence: np.ndarray
-    lift: np.ndarray
-    tie_length: np.ndarray  # the longest rule that is worth having on this very point
-    prunes: bool  # False if dominated rules are wanted too
+_CROWDED = 800
+_NOTABLE_GROWTH = 5e-4
 
 
-@inner
-def first_at_least(keys: np.ndarray, key: int) -> int:
-    low, high = 0, len(keys)
-    while low < high:
-        middle = (low + high) >> 1
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low
-
-
-@inline
-def rivals(bar: Bar, n_rows: int, group: int, c: int) -> tuple[int, int]:
-    """The range of points in this group with a count of at least c."""
-    base = group * (n_rows + 1)
-    return first_at_least(bar.key, base + c), first_at_least(bar.key, base + n_rows + 1)
-
-
-@inline
-def wanted_length(bar: Bar, span: tuple[int, int], n_rows: int, c: int, a: int, b: int) -> int:
-    """How long a rule with these counts may be and still be worth having."""
-    confidence, lift = c / a, c * n_rows / (a * b)
-    for k in range(span[0], span[1]):
-        if (bar.confidence[k] >= confidence) & (bar.lift[k] >= lift):
-            ties = bar.confidence[k] == confidence and bar.lift[k] == lift
-            return bar.tie_length[k] if ties and bar.key[k] % (n_rows + 1) == c else DOMINATED
-    return NEW
-
-
-def _starts(*columns: np.ndarray) -> np.ndarray:
-    """Where a run of equal rows begins, in sorted columns."""
-    table = np.column_stack(columns)
-    return np.append(True, (table[1:] != table[:-1]).any(axis=1))[: len(table)]
+def _starts(order: np.ndarray, keys: Sequence[np.ndarray]) -> np.ndarray:
+    """Where, going through the rows in `order`, a run of equal keys begins."""
+    starts = np.zeros(len(order), bool)
+    starts[:1] = True
+    for key in keys:
+        values = key[order]
+        starts[1:] |= values[1:] != values[:-1]
+    return starts
 
 
 def _run_heads(starts: np.ndarray) -> np.ndarray:
@@ -65,72 +33,147 @@ def _run_heads(starts: np.ndarray) -> np.ndarray:
 
 
 class Front:
-    """The rules in the first `depth` Pareto fronts of each group, by group and rising count.
+    """The rules in the first `depth` Pareto fronts of each group, by group and rising gains.
 
-    A group is a consequent if each has its own front; otherwise there is just one.
+    A group is a consequent if each has its own front; otherwise there is just one. In a bounded
+    space this is the front of support, confidence and lift, which `best` narrows down.
     """
 
     def __init__(self, space: RuleSpace) -> None:
-        self.space, self.depth = space, space.depth
-        self._keep(RuleSet.blank(0, space.limits.max_len))
+        self.space = space
+        #: Roughly the nanoseconds spent here on weighing rules.
+        self.work = 0
+        self._volume = 0.0
+        empty = RuleSet.blank(0, space.limits.max_len)
+        self._keep(empty, self._gains(empty))
 
-    def groups(self, rules: RuleSet) -> np.ndarray:
-        if self.space.limits.single:
-            return rules.items[np.arange(rules.size), rules.n_left]
-        return np.zeros(rules.size, np.int64)
+    def _gains(self, rules: RuleSet) -> np.ndarray:
+        if self.space.bounded:
+            return support_confidence_lift(rules.counts, self.space.data.n_rows)
+        return self.space.gains(rules)
 
-    def layers(self, rules: RuleSet) -> np.ndarray:
-        """Each rule's front within its group, from 0; `depth` for any that is further back."""
-        F = -support_confidence_lift(rules.counts, self.space.data.n_rows)
-        groups = self.groups(rules)
+    def _each_group(self, rules: RuleSet) -> list[np.ndarray]:
+        groups = self.space.groups(rules)
         order = groups.argsort(kind="stable")
+        return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1)
+
+    def layers(self, rules: RuleSet, gains: np.ndarray) -> np.ndarray:
+        """Each rule's front within its group, from 0; at least `depth` if it is further back."""
         layers = np.zeros(rules.size, np.int64)
-        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-            if len(rows) > 1 and self.depth == 1:
-                layers[rows] = ~moocore.is_nondominated(F[rows], keep_weakly=True)
+        for rows in self._each_group(rules):
+            if gains.shape[1] == 1:
+                layers[rows] = np.unique(-gains[rows, 0], return_inverse=True)[1]
+            elif len(rows) > 1 and self.space.depth == 1:
+                layers[rows] = ~moocore.is_nondominated(-gains[rows], keep_weakly=True)
             elif len(rows) > 1:
-                layers[rows] = moocore.pareto_rank(F[rows])
+                layers[rows] = moocore.pareto_rank(-gains[rows])
         return layers
 
     def absorb(self, found: RuleSet) -> bool:
-        """Merge in new rules, and tell whether the front changed."""
+        """Merge in new rules, and tell whether the front has changed to speak of."""
         if found.size == 0:
             return False
-        before = self.rules
-        rules = RuleSet.join([before, found])
-        self._keep(self._settle_ties(rules.take(self.layers(rules) < self.depth)))
-        return not np.array_equal(before.items, self.rules.items)
+        space, before = self.space, self.rules
+        if space.weighed or not (space.classic or space.bounded):
+            found = self._both_ways(found)
+            found = found.take(space.meets_thresholds(found))
+            self.work += 3000 * found.size + 12 * space.weighed * int(found.counts[:, :2].sum())
+            self.work += (
+                40 * bool(len(space.data.weighing.utilities)) * int(found.counts[:, 0].sum())
+            )
+        rules, gains = (
+            RuleSet.join([before, found]),
+            np.concatenate([self.gains, self._gains(found)]),
+        )
+        rows = np.flatnonzero(self.layers(rules, gains) < space.depth)
+        rows = rows[self._settle_ties(rules.take(rows), gains[rows])]
+        if not space.data.scales:
+            self._keep(rules.take(rows), gains[rows])
+            return not np.array_equal(before.items, self.rules.items)
+        # Learned bounds give a front without end: it is thinned, and judged by its volume.
+        rows = rows[self.thinned(rules.take(rows), gains[rows], _CROWDED, _CROWDED * 3 // 4)]
+        self._keep(rules.take(rows), gains[rows])
+        volume = sum(volume_of(self.gains[own]) for own in self._each_group(self.rules))
+        grew = abs(volume - self._volume) > _NOTABLE_GROWTH * volume
+        self._volume = volume if grew else self._volume
+        return grew
 
-    def _settle_ties(self, rules: RuleSet) -> RuleSet:
-        """Of the rules on one point, drop repeats and longer twins, and keep the shortest few."""
-        lengths = rules.lengths()
-        spelling = (rules.n_left, *rules.items[:, : lengths.max()].T[::-1])
-        point = (*rules.counts.T[::-1], self.groups(rules))
-        order = np.lexsort((*spelling, lengths, *point))
-        if self.space.limits.ties > 1:
-            twins = order[np.lexsort([key[order] for key in (rules.rows_hash, *point)])]
-            heads = _run_heads(_starts(*(key[twins] for key in (rules.rows_hash, *point))))
+    def thinned(self, rules: RuleSet, gains: np.ndarray, most: int, size: int) -> np.ndarray:
+        """The rows left when each group of more than `most` is cut to its `size` most telling."""
+        groups = self._each_group(rules)
+        kept = [
+            rows[most_telling(gains[rows], size)] if len(rows) > most else rows for rows in groups
+        ]
+        return np.concatenate(kept)
+
+    def best(self) -> RuleSet:
+        """The answer, in the space's own objectives, and with no rule beside its mirror image."""
+        space, rules = self.space, self.rules
+        if space.classic:
+            return rules
+        if space.bounded:
+            gains = space.gains(rules)
+            rows = np.flatnonzero(self.layers(rules, gains) == 0)
+            return rules.take(rows[self._settle_ties(rules.take(rows), gains[rows])])
+        if space.limits.single or space.limits.ties == 1:
+            return rules
+        counts, mirrors = Counts(space.data, rules), rules.mirrored()
+        place = {
+            (row.tobytes(), n): k
+            for k, (row, n) in enumerate(zip(rules.items, rules.n_left, strict=True))
+        }
+        twin = np.array(
+            [
+                place.get((row.tobytes(), n), -1)
+                for row, n in zip(mirrors.items, mirrors.n_left, strict=True)
+            ],
+            np.int64,
+        )
+        tied = (counts.antecedent == counts.consequent) & (twin > np.arange(rules.size))
+        return rules.take((twin < 0) | (counts.antecedent < counts.consequent) | tied)
+
+    def _both_ways(self, rules: RuleSet) -> RuleSet:
+        """The searches give a rule's more confident direction; other objectives may want either."""
+        if self.space.limits.single:
+            return rules
+        roles = np.where(
+            rules.items < 0, EITHER, self.space.limits.role[np.maximum(rules.items, 0) & BASE_MASK]
+        )
+        return RuleSet.join([rules, rules.take((roles & EITHER == EITHER).all(axis=1)).mirrored()])
+
+    def _settle_ties(self, rules: RuleSet, gains: np.ndarray) -> np.ndarray:
+        """The rows, in order, less repeats, longer twins, and all but the shortest few on a point."""
+        lengths, ties = rules.lengths(), self.space.limits.ties
+        items = rules.items[:, : lengths.max(initial=0)]
+        point = (*gains.T[::-1], self.space.groups(rules))
+        order = np.lexsort((rules.n_left, *items.T[::-1], lengths, *point))
+        if ties > 1:
+            on_rows = (rules.rows_hash, *point)
+            twins = order[np.lexsort([key[order] for key in on_rows])]
             keep = np.empty(rules.size, bool)
-            keep[twins] = lengths[twins] == lengths[twins[heads]]
-            order = order[keep[order] & _starts(*(key[order] for key in (*spelling, *point)))]
-        place = np.arange(len(order)) - _run_heads(_starts(*(key[order] for key in point)))
-        return rules.take(order[place < self.space.limits.ties])
+            keep[twins] = lengths[twins] == lengths[twins[_run_heads(_starts(twins, on_rows))]]
+            # Rules on the same rows and columns are one rule, wherever in a gap their bounds lie.
+            wording = (rules.n_left, *(items & BASE_MASK).T, *on_rows)
+            alike = order[np.lexsort([key[order] for key in wording])]
+            keep[alike] &= _starts(alike, wording)
+            order = order[keep[order]]
+        return order[np.arange(len(order)) - _run_heads(_starts(order, point)) < ties]
 
-    def _keep(self, rules: RuleSet) -> None:
-        self.rules = rules
-        limits, n_rows = self.space.limits, self.space.data.n_rows
-        if self.depth > 1:
-            rules = rules.take(slice(0))
-        groups = self.groups(rules)
-        firsts = np.flatnonzero(_starts(groups, rules.counts))
+    def _keep(self, rules: RuleSet, gains: np.ndarray) -> None:
+        space = self.space
+        self.rules, self.gains = rules, gains
+        if not space.bounded:
+            rules, gains = rules.take(slice(0)), np.empty((0, 3))
+        groups = space.groups(rules)
+        firsts = np.flatnonzero(_starts(np.arange(rules.size), (groups, *gains.T)))
         ends = np.append(firsts[1:], rules.size)[: len(firsts)]
-        _, confidence, lift = support_confidence_lift(rules.counts[firsts], n_rows).T.copy()
+        has_room = (ends - firsts < space.limits.ties) & (
+            not space.data.scales or space.limits.tested
+        )
         self.bar = Bar(
-            key=groups[firsts] * (n_rows + 1) + rules.counts[firsts, 0],
-            confidence=confidence,
-            lift=lift,
-            tie_length=np.where(
-                ends - firsts < limits.ties, limits.max_len, rules.lengths()[ends - 1] - 1
-            ),
-            prunes=self.depth == 1,
+            key=groups[firsts] * (space.data.n_rows + 1) + rules.counts[firsts, 0],
+            confidence=gains[firsts, 1],
+            lift=gains[firsts, 2],
+            tie_length=np.where(has_room, space.limits.max_len, rules.lengths()[ends - 1] - 1),
+            prunes=space.bounded,
         )

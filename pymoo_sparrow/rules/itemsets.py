@@ -7,15 +7,7 @@ from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.counter import QUEUED, WORK
 from pymoo_sparrow.rules.lanes import Lane
-from pymoo_sparrow.rules.space import Limits
-
-
-@inline
-def has_column(limits: Limits, items: np.ndarray, item: int) -> bool:
-    found = False
-    for other in items:
-        found |= limits.column_of[other] == limits.column_of[item]
-    return found
+from pymoo_sparrow.rules.limits import Limits, clashes, role_of
 
 
 @inner
@@ -35,7 +27,7 @@ def close(
     n_implied, c = counting.implied_items(sets, given, lane.counter.words, lane.rows, implied)
     lane.counter.meter[WORK] += 4 * counting.cost(sets, given)
     for item in implied[:n_implied]:
-        if limits.role[item] and not has_column(limits, given, item):
+        if role_of(limits, item) and not clashes(limits, given, item):
             items[size] = item
             size += 1
     return size, c

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow.rules.counter import FOUND, Counter, new_counter
+from pymoo_sparrow.data.intervals import MOST_STEPS
+from pymoo_sparrow.rules.counter import Counter, new_counter
 from pymoo_sparrow.rules.ruleset import RuleSet
 from pymoo_sparrow.rules.space import RuleSpace
 
@@ -28,6 +29,7 @@ class Lane(NamedTuple):
     frames: np.ndarray  # (width, 8): a depth-first stack
     rows: np.ndarray  # (n_rows,)
     tally: np.ndarray  # (2, n_items): counts, zero between uses, and the items that have one
+    histograms: np.ndarray  # (2, MOST_STEPS + 1)
 
 
 def new_lanes(space: RuleSpace) -> list[Lane]:
@@ -37,11 +39,14 @@ def new_lanes(space: RuleSpace) -> list[Lane]:
         Lane(
             new_counter(data.sets, width),
             np.empty((QUEUE_LENGTH, 2 + space.limits.max_len), np.int64),
-            RuleSet.blank(ROOM_FOR_FINDS, space.limits.max_len),
+            RuleSet.blank(ROOM_FOR_FINDS, 0)._replace(
+                items=np.empty((ROOM_FOR_FINDS, space.limits.max_len), np.int64)
+            ),
             np.zeros((5, width), np.int64),
             np.zeros((width, 8), np.int64),
             np.empty(data.n_rows, np.int32),
             np.zeros((2, data.n_items + 1), np.int64),
+            np.zeros((2, MOST_STEPS + 1), np.int64),
         )
         for _ in range(N_LANES)
     ]

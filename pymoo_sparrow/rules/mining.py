@@ -4,14 +4,19 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow.rules.constraints import Constraints
 from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.ruleset import rule_table
+from pymoo_sparrow.rules.measures import resolve
 from pymoo_sparrow.rules.solve import solve
-from pymoo_sparrow.rules.space import Constraints, RuleSpace, pose
+from pymoo_sparrow.rules.space import RuleSpace, pose
+from pymoo_sparrow.rules.table import rule_table
 
+# Learned bounds give rules without end, each a shade off the last: this many stand for a front.
+LEARNED_RULES = 40
 _DIAGNOSIS_WORK = 0.1
 _NOT_WORTH_RELAXING = ("per_consequent",)
 
@@ -28,6 +33,8 @@ def mine_rules(
     max_len: int | None = 4,
     min_count: int = 2,
     fronts: int = 1,
+    max_rules: int | None = None,
+    measures: Any = (),
     max_work: float = 20.0,
     seed: int = 0,
     progress: bool | None = None,
@@ -50,6 +57,11 @@ def mine_rules(
         The fewest rows that a rule must match.
     fronts
         How many Pareto fronts to return. Above 1, a `front` column numbers them.
+    max_rules
+        Keep only this many of each front, those that add most hypervolume. With learned intervals
+        and `alpha`, the default is 40.
+    measures
+        More columns: names, "mlxtend", "all", or functions (docs/measures.md).
     max_work
         The budget, in units of about a second of one core. It is counted, not timed, so the same
         input gives the same rules.
@@ -58,7 +70,8 @@ def mine_rules(
     progress
         Whether to show progress; by default, if standard error is a terminal.
     **options
-        More constraints (docs/mining.md), and the options of `Transactions`.
+        `objectives`, more constraints (docs/mining.md), and the options of `Transactions`. Here
+        `numeric` is "intervals" unless `per_consequent` or an option for bins is given.
 
     Returns
     -------
@@ -76,13 +89,29 @@ def mine_rules(
     _checks.whole("fronts", fronts, 1)
     _checks.whole("seed", seed, 0)
     _checks.number("max_work", max_work, 0, above=True)
+    if max_rules is not None:
+        _checks.whole("max_rules", max_rules, 1)
+    more = resolve("measures", measures)
+    wants_bins = options.get("per_consequent") or options.get("recipe") == "paper"
+    wants_bins = wants_bins or options.get("bins") or options.get("binning")
+    defaults = {"recipe": "analyst", "numeric": "bins" if wants_bins else "intervals"}
     options.update(target=target, alpha=alpha, max_len=max_len, min_count=min_count)
-    space = pose("mine_rules", data, "analyst", options, curated=True, depth=fronts)
+    space = pose("mine_rules", data, defaults, options, curated=True, depth=fronts)
     front = Front(space)
     outcome = solve(front, max_work=max_work, seed=seed, progress=progress)
-    extra = {"front": front.layers(front.rules) + 1} if fronts > 1 else {}
-    table = rule_table(space, front.rules, **extra)
-    summary = outcome.summary
+
+    rules, summary = front.best(), outcome.summary
+    gains = space.gains(rules)
+    layers = front.layers(rules, gains)
+    if most := max_rules or (LEARNED_RULES if space.data.scales and alpha else None):
+        each = [np.flatnonzero(layers == layer) for layer in range(layers.max(initial=0) + 1)]
+        rows = np.concatenate([k[front.thinned(rules.take(k), gains[k], most, most)] for k in each])
+        if len(rows) < rules.size:
+            summary += (
+                f" These are the most telling of {rules.size:,}; max_rules={most} sets how many."
+            )
+        rules, layers = rules.take(rows), layers[rows]
+    table = rule_table(space, rules, more, **({"front": layers + 1} if fronts > 1 else {}))
     if table.empty and not outcome.interrupted:
         summary = _why_none(space, outcome.proven)
         warnings.warn(summary, NoRulesWarning, stacklevel=2)
@@ -102,7 +131,7 @@ def _why_none(space: RuleSpace, proven: bool) -> str:
     advice, loosest = [], Constraints()
     for name in in_force:
         relaxed = replace(constraints, **{name: getattr(loosest, name)})
-        front = Front(RuleSpace(data, relaxed, curated=True))
+        front = Front(RuleSpace(data, relaxed, space.objectives, curated=True))
         solve(front, max_work=_DIAGNOSIS_WORK, progress=False)
         if front.rules.size:
             advice.append(name)

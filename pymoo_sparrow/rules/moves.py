@@ -9,10 +9,10 @@ from pymoo_sparrow._random import below, shuffle_front, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.counter import WORK
-from pymoo_sparrow.rules.itemsets import close, has_column, list_rows, tally
+from pymoo_sparrow.rules.itemsets import close, list_rows, tally
 from pymoo_sparrow.rules.lanes import ITEMSET, KEYS, Lane
+from pymoo_sparrow.rules.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet, length_of
-from pymoo_sparrow.rules.space import Limits
 
 # A partner is chosen from a sample of at most this many rows.
 _TALLY_ROWS = 300
@@ -38,7 +38,7 @@ def _add_from_row(
     own = counting.items_of(sets, row)
     for _ in range(2 * len(own) if size < len(items) else 0):
         item = np.int64(own[below(stream, len(own))])
-        if limits.role[item] and not has_column(limits, items[:size], item):
+        if role_of(limits, item) and not clashes(limits, items[:size], item):
             items[size] = item
             return size + 1
     return size
@@ -65,9 +65,9 @@ def _add_partner(
     counts, best, best_score = lane.tally[0], -1, 0.0
     weight = 1 + 3 * uniform(stream)  # from lift alone toward confidence
     for item in lane.tally[1][: tally(sets, lane, lane.rows[:n_rows])]:
-        if limits.role[item] and counts[item] > 1:
+        if role_of(limits, item) and counts[item] > 1:
             score = counts[item] ** weight / sets.sizes[item] * (1 + uniform(stream))
-            if score > best_score and not has_column(limits, items[:size], item):
+            if score > best_score and not clashes(limits, items[:size], item):
                 best, best_score = item, score
         counts[item] = 0
     if best < 0 or size == len(items):
@@ -86,17 +86,17 @@ def widen(sets: RowSets, lane: Lane, stream: np.ndarray, size: int) -> int:
     shuffle_front(stream, items, size, 3)
     rare = 0
     for k in range(1, min(size, 3)):
-        if sets.sizes[items[k]] < sets.sizes[items[rare]]:
+        if counting.size_of(sets, items[k]) < counting.size_of(sets, items[rare]):
             rare = k
     items[0], items[rare] = items[rare], items[0]
     n_rows = list_rows(
-        sets, lane, items[: 2 if size > 2 and sets.sizes[items[0]] > _CANDIDATES else 1]
+        sets, lane, items[: 2 if size > 2 and counting.size_of(sets, items[0]) > _CANDIDATES else 1]
     )
     if n_rows > _CANDIDATES:
         shuffle_front(stream, lane.rows, n_rows, _CANDIDATES)
     rarity = lane.lists[KEYS]
     for k in range(size):
-        rarity[k] = 1 + int(64 * math.log(sets.n_rows / sets.sizes[items[k]]))
+        rarity[k] = 1 + int(64 * math.log(sets.n_rows / counting.size_of(sets, items[k])))
     best, best_shared, everything = -1, 0, rarity[:size].sum()
     for entry in lane.rows[: min(n_rows, _CANDIDATES)]:
         row, shared = np.int64(entry), 0
@@ -126,7 +126,7 @@ def discover(
         given = size
         for candidate in counting.items_of(sets, row):
             item = np.int64(candidate)
-            if limits.role[item] and not has_column(limits, items[:given], item):
+            if role_of(limits, item) and not clashes(limits, items[:given], item):
                 items[size] = item
                 size += 1
         for _ in range(int(weibull(stream, 1.0, 1.0))):
@@ -147,7 +147,7 @@ def _side(leaders: RuleSet, leader: int, right: bool) -> tuple[int, int]:
 @inner
 def _append(limits: Limits, items: np.ndarray, size: int, more: np.ndarray) -> int:
     for item in more:
-        if item >= 0 and size < len(items) and not has_column(limits, items[:size], item):
+        if item >= 0 and size < len(items) and not clashes(limits, items[:size], item):
             items[size] = item
             size += 1
     return size

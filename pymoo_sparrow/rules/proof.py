@@ -4,13 +4,14 @@ import numpy as np
 
 from pymoo_sparrow._jit import lean_kernel, pasted
 from pymoo_sparrow.data.counting import RowSets, items_of
+from pymoo_sparrow.rules.constraints import CONSEQUENT
 from pymoo_sparrow.rules.counter import GAVE_UP, MAYBE_LONG, QUEUED, WORK, count
 from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.itemsets import close, enqueue, has_column, list_rows, tally
+from pymoo_sparrow.rules.itemsets import close, enqueue, list_rows, tally
 from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, SPARE, Lane, new_lanes, total
+from pymoo_sparrow.rules.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
 from pymoo_sparrow.rules.shorten import take_finds
-from pymoo_sparrow.rules.space import CONSEQUENT, Limits
 from pymoo_sparrow.rules.splits import split_queued
 
 # Past this many steps on one itemset the proof is given up, so that every round ends soon.
@@ -25,7 +26,7 @@ def _queue_row(sets: RowSets, limits: Limits, lane: Lane, row: int) -> None:
     items, size = lane.lists[SPARE], 0
     for item in items_of(sets, row):
         items[size] = item
-        size += limits.role[item] > 0
+        size += role_of(limits, item) > 0
     if count(sets, lane.counter, items[:size]) == 1:
         enqueue(lane, items[:size], 1)
 
@@ -36,6 +37,7 @@ def _explore(
     limits: Limits,
     lane: Lane,
     rank: np.ndarray,
+    alias: np.ndarray,
     length: int,
     stack: np.ndarray,
     top: int,
@@ -73,12 +75,14 @@ def _explore(
             counts, rows = lane.tally[0], lane.rows[: list_rows(sets, lane, items[:size])]
             for item in lane.tally[1][: tally(sets, lane, rows)]:
                 later = rank[item] > rank[last] and counts[item] >= least
-                if later and not has_column(limits, items[:size], item):
+                if later and not clashes(limits, items[:size], item):
                     stack[top, 0], stack[top, 1], stack[top, 2] = size, item, counts[item]
                     top += 1
                 counts[item] = 0
         if complete:
-            enqueue(lane, items[:size], c)
+            for k in range(size):
+                lane.lists[SPARE, k] = alias[items[k]]
+            enqueue(lane, lane.lists[SPARE][:size], c)
     return top
 
 
@@ -115,6 +119,8 @@ class Proof:
 
     @property
     def proven(self) -> bool:
+        if self.front.space.data.scales:  # it has tried only their bins
+            return False
         return self.finished and not total(self.lanes, GAVE_UP)
 
     @property
@@ -151,7 +157,9 @@ class Proof:
                 break
             self._load(k, self._stacks[k][: self._tops[k]])
             stack, top = self._stacks[k], self._tops[k]
-            self._tops[k] = _explore(sets, limits, lane, self.rank, length, stack, top, stop)
+            self._tops[k] = _explore(
+                sets, limits, lane, self.rank, space.data.scales.alias, length, stack, top, stop
+            )
             if meter[QUEUED]:
                 self._any_itemsets = True
         return take_finds(space, bar, lane, _SHORTENING_STEPS)

@@ -4,11 +4,12 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner
 from pymoo_sparrow.data.counting import RowSets
-from pymoo_sparrow.rules.admission import violation
+from pymoo_sparrow.rules.admission import open_idle_bounds, violation
+from pymoo_sparrow.rules.constraints import EITHER
 from pymoo_sparrow.rules.counter import FOUND, GAVE_UP, WORK
 from pymoo_sparrow.rules.lanes import Lane
+from pymoo_sparrow.rules.limits import Limits, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import EITHER, Limits
 
 # Nanoseconds of merging, outside compiled code, that each recorded rule causes.
 _MERGE_COST = 1500
@@ -19,7 +20,7 @@ def _prefers_mirror(limits: Limits, rule: np.ndarray, n_left: int, a: int, b: in
     """The rarer side is the antecedent; failing that the longer; then the one of the first item."""
     first = 0
     for k, item in enumerate(rule):
-        if limits.single or limits.role[item] != EITHER:
+        if limits.single or role_of(limits, item) & EITHER != EITHER:
             return False
         if item < rule[first]:
             first = k
@@ -70,6 +71,7 @@ def record(
 ) -> bool:
     """Add a rule to the lane's finds if the constraints admit it, and tell whether they do."""
     counter, found = lane.counter, lane.found
+    open_idle_bounds(sets, limits, counter, rule, n_left, counts)
     if violation(sets, limits, counter, rule, n_left, counts) > 0:
         return False
     k = counter.meter[FOUND]

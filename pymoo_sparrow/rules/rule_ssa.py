@@ -14,7 +14,6 @@ from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.plugin import Plugin, first_population
 from pymoo_sparrow.algorithms.points import Points
 from pymoo_sparrow.rules.admission import MALFORMED
-from pymoo_sparrow.rules.encoding import encode
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.problem import ARMProblem
 from pymoo_sparrow.rules.ruleset import RuleSet
@@ -93,15 +92,15 @@ class RuleSSA(Plugin):
         out = {"F": problem.objectives_of(rules)}
         if problem.n_ieq_constr:
             out["G"] = np.where(rules.counts[:, :1] > 0, 0.0, MALFORMED)
-        points = Points.from_output(encode(problem.space, rules), out)
+        points = Points.from_output(problem.encoding.encode(rules), out)
         points.cv[rules.counts[:, 0] == 0] = MALFORMED
         return points.population()
 
     @cached_property
     def opt(self) -> Population:
-        rules = self.front.rules
+        rules = self.front.best()
         if rules.size == 0:  # pymoo's displays and terminations need somebody to look at
-            rules = RuleSet.blank(1, 1)._replace(items=np.full((1, 1), -1))
+            rules = RuleSet.blank(1, 1)
         return self._population(rules)
 
     @cached_property
@@ -110,7 +109,8 @@ class RuleSSA(Plugin):
 
     @cached_property
     def off(self) -> Population:
-        return self._population(self._found) if self._found.size else self.opt
+        found = self._found.take(self.problem.space.meets_thresholds(self._found))
+        return self._population(found) if found.size else self.opt
 
     def _fly(self) -> None:
         if not self.is_initialized and self.sampling is not None:

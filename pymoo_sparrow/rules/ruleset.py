@@ -1,14 +1,11 @@
-"""Rules as arrays of item numbers, and the rule table that users get."""
+"""Rules as arrays of item numbers."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from pymoo_sparrow._jit import inline, kernel
-from pymoo_sparrow.rules.fisher import p_values
-from pymoo_sparrow.rules.space import RuleSpace
 
 
 class RuleSet(NamedTuple):
@@ -19,7 +16,8 @@ class RuleSet(NamedTuple):
 
     @classmethod
     def blank(cls, size: int, width: int) -> "RuleSet":
-        return cls(*[np.zeros(shape, np.int64) for shape in ((size, width), size, (size, 3), size)])
+        rest = [np.zeros(shape, np.int64) for shape in (size, (size, 3), size)]
+        return cls(np.full((size, width), -1), *rest)
 
     @classmethod
     def join(cls, parts: Sequence["RuleSet"]) -> "RuleSet":
@@ -31,6 +29,13 @@ class RuleSet(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.n_left)
+
+    def mirrored(self) -> "RuleSet":
+        lengths, places = self.lengths()[:, None], np.arange(self.items.shape[1])
+        turned = np.where(places < lengths, (places + self.n_left[:, None]) % lengths, places)
+        items = np.take_along_axis(self.items, turned, axis=1)
+        counts = np.ascontiguousarray(self.counts[:, [0, 2, 1]])
+        return RuleSet(items, lengths[:, 0] - self.n_left, counts, self.rows_hash)
 
     def lengths(self) -> np.ndarray:
         return (self.items >= 0).sum(axis=1)
@@ -57,42 +62,3 @@ def support_confidence_lift(counts: np.ndarray, n_rows: float) -> np.ndarray:
         if c > 0:
             measures[k, 0], measures[k, 1], measures[k, 2] = c / n_rows, c / a, c * n_rows / (a * b)
     return measures
-
-
-def measure_columns(counts: np.ndarray, n_rows: int) -> dict[str, np.ndarray]:
-    c, a, b = np.ascontiguousarray(counts.T)
-    support, confidence, lift = support_confidence_lift(counts, n_rows).T
-    return {
-        "antecedent support": a / n_rows,
-        "consequent support": b / n_rows,
-        "support": support,
-        "confidence": np.where(a > 0, confidence, np.nan),
-        "lift": np.where(a * b > 0, lift, np.nan),
-        "count": c,
-        "p_value": p_values(c, a, b, n_rows),
-    }
-
-
-def rule_table(space: RuleSpace, rules: RuleSet, **extra: np.ndarray) -> pd.DataFrame:
-    """A row per distinct rule, by target and falling support, with mlxtend's column names."""
-    data = space.data
-    c, a, b = np.ascontiguousarray(rules.counts.T)
-    distinct = {}
-    targets = rules.items[np.arange(rules.size), rules.n_left] * space.limits.single
-    for k in np.lexsort((*rules.items.T[::-1], b, a, -c, *extra.values(), targets)).tolist():
-        labels = [data.items[item] for item in rules.items[k].tolist() if item >= 0]
-        n_left = rules.n_left[k]
-        distinct[frozenset(labels[:n_left]), frozenset(labels[n_left:])] = k
-    rows = np.fromiter(distinct.values(), np.int64)
-    table = pd.DataFrame(
-        {
-            "antecedents": pd.Series([sides[0] for sides in distinct], dtype=object),
-            "consequents": pd.Series([sides[1] for sides in distinct], dtype=object),
-            **measure_columns(rules.counts[rows], data.n_rows),
-            **{name: values[rows] for name, values in extra.items()},
-        }
-    )
-    table.attrs["notes"] = list(data.notes)
-    if data.path is not None:
-        table.attrs["source"] = str(data.path)
-    return table

@@ -15,17 +15,27 @@ class RowSampling(Sampling):
     def _do(
         self, problem: Any, n_samples: int, *args: Any, random_state: Any = None, **kwargs: Any
     ) -> np.ndarray:
-        space = problem.space
-        sets, limits, n_items = space.data.sets, space.limits, space.data.n_items
+        space, encoding = problem.space, problem.encoding
+        sets, limits, scales, n_genes = (
+            space.data.sets,
+            space.limits,
+            space.data.scales,
+            encoding.n_genes,
+        )
         X = random_state.uniform(problem.xl, problem.xu, (n_samples, problem.n_var))
-        X[:, :n_items] = -np.abs(X[:, :n_items])
+        X[:, :n_genes] = -np.abs(X[:, :n_genes])
         rows = random_state.choice(np.flatnonzero(space.row_lengths > 1), n_samples)
         # Short rules reach high support and long ones high lift: most are short, a few long.
         sizes = np.minimum(1 + random_state.geometric(0.4, n_samples), limits.max_len)
         for x, row, size in zip(X, rows, sizes, strict=True):
             items = sets.row_items[sets.row_start[row] : sets.row_start[row + 1]]
             chosen = random_state.permutation(items[limits.role[items] > 0])[:size]
-            x[chosen] *= -1
-            sides = n_items + chosen[:2]
+            x[encoding.gene_of[chosen]] *= -1
+            sides = n_genes + encoding.gene_of[chosen[:2]]
             x[sides] = np.abs(x[sides]) * [1, -1][: len(sides)]
+            for item in chosen[scales.spans[chosen, 1] > 0]:
+                first, last, scale = scales.spans[item]
+                step, reach = scales.codes[scale, row], (last - first) * random_state.random(2) ** 2
+                where, values = encoding.bound_variables(item, step - reach[0], step + 1 + reach[1])
+                x[where] = values.clip(problem.xl[0], problem.xu[0])
         return X

@@ -8,23 +8,27 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, lean_kernel
 from pymoo_sparrow._random import shuffle_front, uniform, weibull
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import RowSets, is_interval
 from pymoo_sparrow.rules import moves
+from pymoo_sparrow.rules.constraints import CONSEQUENT
 from pymoo_sparrow.rules.counter import QUEUED, SCORED, SPLIT, WORK, count, fingerprint
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.itemsets import close, enqueue
 from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, Lane, new_lanes, total
+from pymoo_sparrow.rules.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
 from pymoo_sparrow.rules.shorten import take_finds
-from pymoo_sparrow.rules.space import CONSEQUENT, Limits
 from pymoo_sparrow.rules.splits import split_queued
+from pymoo_sparrow.rules.tuning import tune_queued
 
 _STEP_SCALE = 2.0
 _SPLIT_STEPS = 600
 _SEEN_BITS = 18
 MAX_BIRDS = N_LANES * QUEUE_LENGTH // 4
-# The front must stand still for at least this many birds before the search counts as stalled.
-_PATIENCE = 80_000
+# The front must stand still for a number of birds in this range before the search has stalled.
+_LEAST_PATIENCE, _MOST_PATIENCE = 4000, 80_000
+# Until the front can prune, splitting is wasteful: flock and splits reach full size over these.
+_RAMP_GENERATIONS = 12
 _WALK_ON = 0.85
 
 
@@ -33,6 +37,8 @@ class Flock(NamedTuple):
 
     leaders: RuleSet
     seeds: np.ndarray  # items that a discoverer may start from
+    alias: np.ndarray  # see `Scales`
+    short: bool  # whether long rules would nearly all be refused
     seen: np.ndarray  # hashes of itemsets already split; newer ones overwrite
     visited: np.ndarray  # (N_LANES, QUEUE_LENGTH) this generation's additions to `seen`
     size: int
@@ -42,18 +48,23 @@ class Flock(NamedTuple):
 
 
 @inner
-def _fit(limits: Limits, stream: np.ndarray, items: np.ndarray, size: int) -> int:
-    """Cut an itemset down to a length that could be admitted, sparing a target."""
+def _fit(limits: Limits, flock: Flock, stream: np.ndarray, items: np.ndarray, size: int) -> int:
+    """Cut an itemset down to one that could be admitted, sparing a target."""
     longest = limits.max_len
-    if limits.productive:  # long rules are nearly always padded
+    if flock.short:
         longest = min(longest, 4 + int(weibull(stream, 1.0, 1.5)))
     if size > longest:
         shuffle_front(stream, items, size, size)
         for k in range(size if limits.single else 0):
-            if limits.role[items[k]] & CONSEQUENT:
+            if role_of(limits, items[k]) & CONSEQUENT:
                 items[0], items[k] = items[k], items[0]
                 break
-    return min(size, longest)
+    kept = 0
+    for item in items[:size]:
+        if kept < longest and not clashes(limits, items[:kept], item):
+            items[kept] = item if is_interval(item) else flock.alias[item]
+            kept += 1
+    return kept
 
 
 @lean_kernel
@@ -89,13 +100,14 @@ def _fly(
             if limits.closed:
                 size, c = close(sets, limits, lane, items, size)
             else:
-                size = _fit(limits, stream, items, size)
+                size = _fit(limits, flock, stream, items, size)
                 c = count(sets, lane.counter, items[:size])
             key = fingerprint(items[:size])
             if flock.seen[key & (len(flock.seen) - 1)] != key:
                 flock.visited[first_bird, meter[QUEUED]] = key
                 enqueue(lane, items[:size], c)
-            if size < 3 or uniform(stream) > (_WALK_ON if discovers else 0.3):
+            walks_on = _WALK_ON if discovers and not flock.short else 0.3
+            if size < 3 or uniform(stream) > walks_on:
                 break
             meter[SCORED] += 1
             size = moves.widen(sets, lane, stream, size)
@@ -113,8 +125,7 @@ class Search:
         scout_share: float = 0.1,
     ) -> None:
         self.front, self.pop_size = front, pop_size
-        self.n_discoverers = max(1, round(producer_share * pop_size))
-        self.n_scouts = round(scout_share * pop_size)
+        self.producer_share, self.scout_share = producer_share, scout_share
         limits = front.space.limits
         self.seeds = np.flatnonzero(limits.role & CONSEQUENT if limits.single else limits.role)
         # A row per lane, a cache line apart.
@@ -137,7 +148,9 @@ class Search:
     @property
     def staleness(self) -> float:
         """Reaches 1 once the front has stood still for half the run."""
-        return self.idle / max(self.generations / 2, _PATIENCE / self.pop_size)
+        n_items = self.front.space.data.n_items
+        patience = min(max(8 * n_items**2, _LEAST_PATIENCE), _MOST_PATIENCE)
+        return self.idle / max(self.generations / 2, patience / self.pop_size, _RAMP_GENERATIONS)
 
     def compile(self) -> None:
         self._fly_lanes(1.0, 0)
@@ -155,15 +168,20 @@ class Search:
     def _fly_lanes(self, shape: float, evaluations: float) -> tuple[RuleSet, int]:
         space, bar = self.front.space, self.front.bar
         visited = np.zeros((N_LANES, QUEUE_LENGTH), np.int64)
+        grown = min(1, (self.generations + 1) / _RAMP_GENERATIONS) ** 2
+        size = math.ceil(max(grown * self.pop_size, min(self.pop_size, 2 * N_LANES)))
+        steps = max(int(grown * _SPLIT_STEPS), 24) if space.bounded else 64
         flock = Flock(
-            self.front.rules,
-            self.seeds,
-            self.seen,
-            visited,
-            self.pop_size,
-            self.n_discoverers,
-            self.n_scouts,
-            shape,
+            leaders=self.front.rules,
+            seeds=self.seeds,
+            alias=space.data.scales.alias,
+            short=space.limits.productive or not space.bounded,
+            seen=self.seen,
+            visited=visited,
+            size=size,
+            n_discoverers=max(1, round(self.producer_share * size)),
+            n_scouts=round(self.scout_share * size),
+            shape=shape,
         )
         before, allowed = total(self.lanes, SCORED), math.ceil(min(evaluations, 2**60))
 
@@ -173,11 +191,16 @@ class Search:
             stop = meter[SCORED] + share
             # Near the end of a budget, most of it is kept for splitting.
             _fly(sets, limits, lane, flock, self.streams[k], k, stop - share * 3 // 4)
-            split_queued(sets, limits, bar, lane, _SPLIT_STEPS, False, SCORED, stop)
+            if space.data.scales:
+                codes = space.data.scales.codes
+                tune_queued(sets, limits, lane, codes, self.streams[k], stop - share // 4)
+            split_queued(sets, limits, bar, lane, steps, False, SCORED, stop)
             meter[SPLIT] = meter[QUEUED] = 0
             return take_finds(space, bar, lane, 0)
 
         found = RuleSet.join([fly(k) for k in range(N_LANES)])
-        visited = visited[visited != 0]
-        self.seen[visited & (len(self.seen) - 1)] = visited
+        # With intervals, tuning the same itemset again can lead elsewhere.
+        if grown == 1 and not space.data.scales:
+            visited = visited[visited != 0]
+            self.seen[visited & (len(self.seen) - 1)] = visited
         return found, total(self.lanes, SCORED) - before

@@ -5,6 +5,8 @@ import numpy as np
 from pymoo_sparrow._jit import inline, lean_kernel, pasted
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.bar import Bar, rivals, wanted_length
+from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT
 from pymoo_sparrow.rules.counter import (
     FOUND,
     MAYBE_LONG,
@@ -15,11 +17,11 @@ from pymoo_sparrow.rules.counter import (
     fingerprint,
     sort_by,
 )
-from pymoo_sparrow.rules.front import Bar, rivals, wanted_length
 from pymoo_sparrow.rules.lanes import KEYS, ORDERED, RULE, SPARE, Lane
+from pymoo_sparrow.rules.limits import Limits, role_of
 from pymoo_sparrow.rules.record import write
 from pymoo_sparrow.rules.ruleset import RuleSet, length_of
-from pymoo_sparrow.rules.space import ANTECEDENT, CONSEQUENT, Limits, RuleSpace
+from pymoo_sparrow.rules.space import RuleSpace
 
 # Columns of a frame: the pick (2 * position + side), then each side's count so far.
 _PICK, _COUNT = 0, 1
@@ -74,7 +76,7 @@ def _seek_shorter(
             depth -= 1
             continue
         if (
-            not limits.role[items[position]] & (CONSEQUENT if side else ANTECEDENT)
+            not role_of(limits, items[position]) & (CONSEQUENT if side else ANTECEDENT)
             or (limits.single and side != (items[position] == target))
             or parent[_COUNT + side] == counts[1 + side]
         ):
@@ -147,6 +149,8 @@ def take_finds(space: RuleSpace, bar: Bar, lane: Lane, shortening_steps: int) ->
     meter = lane.counter.meter
     if space.limits.closed:
         _shorten(space.data.sets, space.limits, bar, lane, shortening_steps)
+    elif space.bounded and not space.limits.productive and shortening_steps == 0:
+        _shorten(space.data.sets, space.limits, bar, lane, 0)
     if space.limits.ties > 1:
         _hash_rows(space.data.sets, lane)
     n_found, meter[FOUND] = meter[FOUND], 0

@@ -15,6 +15,8 @@ from pymoo_sparrow.rules.search import Search
 WORK_UNIT = 1e9
 # Shares of the budget at which the warm start and the proof must end.
 _WARM_UNTIL, _PROVE_UNTIL = 0.02, 0.75
+# With learned bounds nothing can be proven, and trying all the bins only seeds the search.
+_SEED_UNTIL = 0.03
 _WARM_GENERATIONS = 60
 
 
@@ -37,7 +39,7 @@ class _Run:
 
     @property
     def work(self) -> int:
-        return self.proof.work + self.search.work
+        return self.proof.work + self.search.work + self.front.work
 
     def spent(self, doing: str) -> float:
         """The share of the budget that is gone."""
@@ -66,8 +68,9 @@ class _Run:
                 search.generation(shape=2.0)
                 if search.idle > 3 or self.spent("searching") >= _WARM_UNTIL:
                     break
-        while not proof.finished and self.spent("proving") < _PROVE_UNTIL:
-            proof.round(_PROVE_UNTIL * self.max_work - self.work)
+        until = _SEED_UNTIL if self.front.space.data.scales else _PROVE_UNTIL
+        while not proof.finished and self.spent("proving") < until:
+            proof.round(until * self.max_work - self.work)
         first = self.spent("searching")
         while not proof.proven and search.staleness < 1 and (share := self.spent("searching")) < 1:
             search.generation(shape=1 + 5 * (share - first) / (1 - first))
@@ -104,9 +107,14 @@ def solve(
         summary = "The front is proven: no rule that meets the constraints is better."
         if not proof.all_shortest:
             summary += " Some of its points may have a shorter rule."
+    elif interrupted:
+        summary = "The front is unproven: it is the best found before Ctrl-C."
+    elif front.space.data.scales:
+        summary = "The front is unproven: learned bounds are found by search."
     else:
-        summary = "The front is unproven: it is the best found "
-        summary += "before Ctrl-C." if interrupted else "by search; raise max_work to try longer."
+        summary = "The front is unproven: it is the best found by search; raise max_work to go on."
+        if not front.space.bounded:
+            summary += " These objectives give the exact solver no bounds to prune by."
         if proof.tried_length > 1 and not proof.finished:
             summary += f" Every rule of up to {proof.tried_length} items was tried."
     return Outcome(proof.proven, interrupted, summary)

@@ -1,130 +1,122 @@
-"""The rules that a problem admits: the user's constraints, resolved against the data."""
+"""The rules that a problem admits, and what makes one better than another."""
 
 import math
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.data.reading import as_names, matching
-from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions, as_transactions
-from pymoo_sparrow.rules import fisher
+from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.data.reading import as_names
+from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions
+from pymoo_sparrow.rules import fisher, measures
+from pymoo_sparrow.rules.constraints import (
+    ANTECEDENT,
+    CONSEQUENT,
+    CONSTRAINT_OPTIONS,
+    EITHER,
+    Constraints,
+    roles,
+)
+from pymoo_sparrow.rules.limits import Limits
+from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
 
-# Bits of an item's role: where it may stand.
-ANTECEDENT, CONSEQUENT, EITHER = 1, 2, 3
-# A p-value exactly on the level passes, whatever the rounding of its logarithm.
-_LOG_SLACK = 1e-9
 MAX_TIES = 100
 MAX_LENGTH = 5000
-_NAMING = ("target", "antecedents", "consequents")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Constraints:
-    """What a rule must satisfy. docs/mining.md describes each field."""
-
-    target: Any = None
-    per_consequent: bool = False
-    antecedents: Any = None
-    consequents: Any = None
-    not_antecedents: Any = None
-    not_consequents: Any = None
-    max_len: int | None = None
-    min_count: int = 1
-    min_support: float = 0.0
-    max_support: float = 1.0
-    min_confidence: float = 0.0
-    alpha: float | None = None
-
-    def __post_init__(self) -> None:
-        _checks.flag("per_consequent", self.per_consequent)
-        _checks.whole("min_count", self.min_count, 1)
-        _checks.number("min_support", self.min_support, 0, 1)
-        _checks.number("max_support", self.max_support, self.min_support, 1)
-        _checks.number("min_confidence", self.min_confidence, 0, 1)
-        if self.max_len is not None:
-            _checks.whole("max_len", self.max_len, 2)
-        if self.alpha is not None:
-            _checks.number("alpha", self.alpha, 0, 1, above=True)
-
-    def in_force(self) -> list[str]:
-        """The names of the fields that differ from their defaults."""
-        values = {field: getattr(self, field.name) for field in fields(self)}
-        return [
-            field.name
-            for field, value in values.items()
-            if (value is not None if field.default is None else value != field.default)
-        ]
-
-
-class Limits(NamedTuple):
-    """The constraints as compiled code reads them."""
-
-    role: np.ndarray  # (n_items,)
-    column_of: np.ndarray  # (n_items,); a rule has at most one item of a column
-    single: bool  # one-item consequents, each with a front of its own
-    max_len: int
-    min_count: int
-    max_count: int
-    min_confidence: float
-    productive: bool
-    tested: bool
-    log_critical: np.ndarray  # by rule length
-    log_item_level: float
-    log_factorials: np.ndarray
-    closed: bool  # whether closed itemsets suffice: see docs/design.md
-    ties: int  # the most rules kept for one point of the front
+# Without a target, "most rows imply most rows" would fill the front: see docs/kinds.md.
+WIDEST_INTERVAL = 2 / 3
+# A p-value exactly on the level passes, whatever the rounding of its logarithm.
+_LOG_SLACK = 1e-9
+_CLASSIC = {name: measures.MEASURES[name] for name in ("support", "confidence", "lift")}
 
 
 class RuleSpace:
-    """Data and constraints, ready to be searched. Immutable, and shared by copies.
+    """Data, constraints and objectives, ready to be searched. Immutable, and shared by copies.
 
     A `curated` space is the analyst's: it has no padded rules, and its fronts keep tied ones.
     `depth` is the number of Pareto fronts wanted.
     """
 
     def __init__(
-        self, data: Transactions, constraints: Constraints, *, curated: bool = False, depth: int = 1
+        self,
+        data: Transactions,
+        constraints: Constraints,
+        objectives: Any = None,
+        *,
+        curated: bool = False,
+        depth: int = 1,
     ) -> None:
         self.data, self.constraints, self.depth = data, constraints, depth
-        sets, n_rows = data.sets, data.n_rows
-        role = _roles(data, constraints)
-        single = constraints.target is not None or constraints.per_consequent
+        if objectives is None:
+            objectives = [
+                "utility" if len(data.weighing.utilities) else "support",
+                "confidence",
+                "lift",
+            ]
+        self.objectives = measures.resolve("objectives", objectives)
+        if not self.objectives:
+            raise ValueError("objectives must name at least one measure")
+        self.weighed = data.weighing.changes_counts
+        #: Whether the objectives are support, confidence and lift of plain counts.
+        self.classic = (
+            list(self.objectives.values()) == list(_CLASSIC.values()) and not self.weighed
+        )
+        #: Whether the front of those three holds the best rules, and so can prune the search.
+        self.bounded = (
+            depth == 1
+            and not self.weighed
+            and all(one in measures.BOUNDED for one in self.objectives.values())
+        )
+        role = roles(data, constraints)
         self.row_lengths = _usable_per_row(data, role > 0)
+        #: Whether two items of a row can clash, as fuzzy sets and negations do.
+        self.overlapping = bool(data.fuzzy_sets) or data.n_plain < data.n_items
+        self.limits = self._limits(role, curated)
+
+    def _limits(self, role: np.ndarray, curated: bool) -> Limits:
+        data, constraints, n_rows = self.data, self.constraints, self.data.n_rows
         longest = max(2, int(self.row_lengths.max()))
         max_len = min(constraints.max_len or longest, longest)
         if max_len > MAX_LENGTH:
             raise ValueError(f"a row has {longest:,} items: set max_len to at most {MAX_LENGTH:,}")
-        min_count = max(constraints.min_count, _least_count(constraints.min_support, n_rows))
-        max_count = _least_count(np.nextafter(constraints.max_support, 2), n_rows) - 1
+        # Thresholds on weighted measures are applied later, by `meets_thresholds`.
+        plain = Constraints() if self.weighed else constraints
+        min_count = max(constraints.min_count, _least_count(plain.min_support, n_rows))
+        max_count = _least_count(np.nextafter(plain.max_support, 2), n_rows) - 1
 
         tested = constraints.alpha is not None
         log_critical, log_item_level = np.zeros(max_len + 1), 0.0
         if constraints.alpha is not None:
+            # A scale counts as one item here; each interval then pays for its own bounds.
+            counted = role * (data.scales.alias & BASE_MASK == np.arange(data.n_items))
             left, right, either = (
-                np.bincount(data.column_of, role & side == side)
+                np.bincount(data.column_of, counted & side == side)
                 for side in (ANTECEDENT, CONSEQUENT, EITHER)
             )
-            tests = fisher.possible_rules(left, right, either, max_len, single)
+            tests = fisher.possible_rules(left, right, either, max_len, constraints.single)
             log_critical = fisher.log_critical_values(constraints.alpha, tests) + _LOG_SLACK
-            n_usable = max(np.count_nonzero(role), 1)
+            n_usable = max(np.count_nonzero(counted), 1)
             log_item_level = math.log(constraints.alpha / n_usable**2) + _LOG_SLACK
             min_count = max(min_count, _least_significant(n_rows, log_critical[2:].max()))
 
-        closed = max_len == longest and not tested and depth == 1
+        closed = (
+            self.bounded and max_len == longest and not (tested or self.overlapping or data.scales)
+        )
         if curated:  # closing hides ties, and the padding that `max_support` would reward
             closed &= constraints.max_len is None and max_count == n_rows
-        self.limits = Limits(
-            role=np.where(sets.sizes >= min_count, role, 0).astype(np.uint8),
+        usable = (data.sets.sizes >= min_count) | (data.scales.spans[:, 1] > 0)
+        return Limits(
+            role=np.where(usable, role, 0).astype(np.uint8),
             column_of=data.column_of,
-            single=bool(single),
+            spans=data.scales.spans,
+            single=constraints.single,
             max_len=int(max_len),
             min_count=int(min_count),
             max_count=max_count,
-            min_confidence=float(constraints.min_confidence),
+            widest=int(WIDEST_INTERVAL * n_rows) if tested and not constraints.single else n_rows,
+            min_confidence=float(plain.min_confidence),
             productive=tested or (curated and not closed),
             tested=tested,
             log_critical=log_critical,
@@ -133,6 +125,35 @@ class RuleSpace:
             closed=closed,
             ties=MAX_TIES if curated else 1,
         )
+
+    def gains(self, rules: RuleSet) -> np.ndarray:
+        """The objectives, to be maximised, with infinite and undefined values made finite."""
+        if self.classic:
+            return support_confidence_lift(rules.counts, self.data.n_rows)
+        counts = measures.Counts(self.data, rules)
+        values = np.column_stack(list(measures.evaluate(self.objectives, counts).values()))
+        beyond = float(self.data.n_rows) ** 2  # no finite conviction or odds ratio reaches this
+        values[rules.counts[:, 0] == 0] = 0
+        return np.nan_to_num(values, nan=-beyond, posinf=beyond, neginf=-beyond)
+
+    def meets_thresholds(self, rules: RuleSet) -> np.ndarray:
+        """The thresholds again, for weighted rules and for mirror images."""
+        constraints = self.constraints
+        support, confidence, lift = measures.evaluate(
+            _CLASSIC, measures.Counts(self.data, rules)
+        ).values()
+        slack = 1 + 1e-12 * self.weighed
+        meets = (support * slack >= constraints.min_support) & (
+            support <= constraints.max_support * slack
+        )
+        meets &= (support > 0) & (confidence * slack >= constraints.min_confidence)
+        return meets & (lift > 1) if self.limits.tested else meets
+
+    def groups(self, rules: RuleSet) -> np.ndarray:
+        """Which front each rule belongs to."""
+        if self.limits.single:
+            return rules.items[np.arange(rules.size), rules.n_left]
+        return np.zeros(rules.size, np.int64)
 
     @cached_property
     def rule_rows(self) -> np.ndarray:
@@ -145,15 +166,19 @@ class RuleSpace:
 
 
 def pose(
-    caller: str, data: Any, recipe: str, options: Mapping[str, Any], **style: Any
+    caller: str, data: Any, defaults: Mapping[str, Any], options: Mapping[str, Any], **style: Any
 ) -> RuleSpace:
-    """Sort a caller's keywords into constraints and options for reading the data."""
-    constraint_names = {field.name for field in fields(Constraints)}
-    _checks.keywords(caller, options, constraint_names | DATA_OPTIONS)
-    constraints = Constraints(**{k: v for k, v in options.items() if k in constraint_names})
-    reading = {k: v for k, v in options.items() if k not in constraint_names}
-    wanted = [name for option in _NAMING for name in as_names(options.get(option))]
-    return RuleSpace(as_transactions(data, recipe, reading, wanted), constraints, **style)
+    """Sort a caller's keywords into constraints, objectives and options for reading the data."""
+    _checks.keywords(caller, options, CONSTRAINT_OPTIONS | DATA_OPTIONS | {"objectives"})
+    constraints = Constraints(**_checks.among(options, CONSTRAINT_OPTIONS))
+    reading = _checks.among(options, DATA_OPTIONS)
+    if not isinstance(data, Transactions):
+        targets = as_names(constraints.target)
+        wanted = targets + as_names(constraints.antecedents) + as_names(constraints.consequents)
+        data = Transactions(data, **{**defaults, **reading}, _wanted=wanted, _fixed=targets)
+    elif reading:
+        raise ValueError(f"{next(iter(reading))}= cannot apply: the data is already Transactions")
+    return RuleSpace(data, constraints, options.get("objectives"), **style)
 
 
 def _least_count(support: float, n_rows: int) -> int:
@@ -180,36 +205,3 @@ def _usable_per_row(data: Transactions, usable: np.ndarray) -> np.ndarray:
         rows = sets.row_start.searchsorted(barred, "right") - 1
         lengths -= np.bincount(rows, minlength=data.n_rows)
     return lengths
-
-
-def _roles(data: Transactions, constraints: Constraints) -> np.ndarray:
-    def named(option: str, default: bool) -> np.ndarray:
-        names = getattr(constraints, option)
-        return np.full(data.n_items, default) if names is None else select(data, option, names)
-
-    left = named("antecedents", True) & ~named("not_antecedents", False)
-    right = named("consequents", True) & ~named("not_consequents", False) & named("target", True)
-    for side, allowed in (("antecedent", left), ("consequent", right)):
-        if not allowed.any():
-            raise ValueError(f"the constraints leave no item that may be in the {side}")
-    if constraints.target is not None and len(set(data.column_of[right])) == 1:
-        left &= data.column_of != data.column_of[right][0]
-    return (left * ANTECEDENT + right * CONSEQUENT) * (data.sets.sizes > 0)
-
-
-def select(data: Transactions, option: str, names: Any) -> np.ndarray:
-    """A mask of the items that `names` means: items or columns, one or several."""
-    if isinstance(names, Hashable) and names in data.number_of:
-        names = [names]
-    chosen = np.zeros(data.n_items, bool)
-    for name in as_names(names):
-        if name in data.number_of:
-            chosen[data.number_of[name]] = True
-        elif columns := matching(name, data.column_names):
-            chosen |= np.isin(data.column_of, [data.column_names.index(one) for one in columns])
-        elif items := matching(name, data.number_of):
-            chosen[[data.number_of[item] for item in items]] = True
-        else:
-            hint = _checks.suggestion(name, [*data.column_names, *data.items[:5000]])
-            raise ValueError(f"{option}: the data has no column or item {name!r}.{hint}")
-    return chosen

@@ -8,22 +8,23 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, lean_kernel, pasted
 from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.bar import DOMINATED, NEW, Bar, rivals, wanted_length
+from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
 from pymoo_sparrow.rules.counter import (
     FOUND,
     GAVE_UP,
     QUEUED,
-    SPLIT,
     SCORED,
+    SPLIT,
     WORK,
     count,
     count_without,
     sort_by,
 )
 from pymoo_sparrow.rules.fisher import log_chance
-from pymoo_sparrow.rules.front import DOMINATED, NEW, Bar, rivals, wanted_length
 from pymoo_sparrow.rules.lanes import KEYS, ORDERED, ROOM_FOR_FINDS, RULE, SPARE, Lane
+from pymoo_sparrow.rules.limits import Limits, role_of
 from pymoo_sparrow.rules.record import record
-from pymoo_sparrow.rules.space import ANTECEDENT, CONSEQUENT, EITHER, Limits
 
 # Columns of a frame: the item's side, sides tried, both sides' least counts before it is dealt,
 # each side's least count if it loses the item, and one earlier find's two counts.
@@ -60,12 +61,12 @@ def _conclude_on_each(
     """Offer the rule from the other items to each item that may be a consequent."""
     counter, rule = lane.counter, lane.lists[RULE]
     for target in items:
-        if not limits.role[target] & CONSEQUENT:
+        if not role_of(limits, target) & CONSEQUENT:
             continue
         n_left = 0
         for item in items:
             rule[n_left] = item
-            n_left += item != target and limits.role[item] & ANTECEDENT != 0
+            n_left += item != target and role_of(limits, item) & ANTECEDENT != 0
         rule[n_left] = target
         if n_left == 0 or (
             n_left < len(items) - 1
@@ -114,7 +115,7 @@ def _split(
     symmetric = True
     for k, item in enumerate(itemset):
         items[k], keys[k] = item, count_without(sets, counter, itemset, k)
-        symmetric &= limits.role[item] == EITHER
+        symmetric &= role_of(limits, item) & EITHER == EITHER
     sort_by(keys, items)
     span = rivals(bar, sets.n_rows, 0, c)
     depth = n_kept = 0
@@ -138,7 +139,7 @@ def _split(
             frame[_SIDE] = 1 - frame[_SIDE]
         frame[_TRIED] += 1
         side = frame[_SIDE]
-        allowed = limits.role[items[depth]] & (CONSEQUENT if side else ANTECEDENT)
+        allowed = role_of(limits, items[depth]) & (CONSEQUENT if side else ANTECEDENT)
         if not allowed or frame[_WITHOUT + 1 - side] == _NO_SIDE:
             continue
         steps -= 1

@@ -4,12 +4,27 @@ import moocore
 import numpy as np
 
 
+def _above_origin(gains: np.ndarray) -> np.ndarray:
+    """At least two objectives, all positive."""
+    if gains.shape[1] == 1:
+        gains = np.column_stack((gains, np.ones(len(gains))))
+    low, span = gains.min(axis=0), np.ptp(gains, axis=0)
+    return gains - np.where(low > 0, 0, low - 0.1 * span - 1e-9)
+
+
+def volume_of(gains: np.ndarray) -> float:
+    if len(gains) == 0:
+        return 0.0
+    gains = _above_origin(gains)
+    return moocore.hypervolume(gains, ref=np.zeros(gains.shape[1]), maximise=True)
+
+
 def most_telling(gains: np.ndarray, size: int) -> np.ndarray:
     """The rows left after dropping, again and again, what adds least hypervolume from the origin.
 
-    So the knees of a front stay, and its near-duplicates go. `gains` are positive and maximised.
+    So the knees of a front stay, and its near-duplicates go. `gains` are maximised.
     """
-    rows = np.arange(len(gains))
+    gains, rows = _above_origin(gains), np.arange(len(gains))
     origin = np.zeros(gains.shape[1])
     while len(rows) > size:
         added = moocore.hv_contributions(gains[rows], ref=origin, maximise=True)

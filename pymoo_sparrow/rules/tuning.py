@@ -1,0 +1,132 @@
+"""Moving an interval's bounds: every bound is scored from two histograms of the column."""
+
+import math
+
+import numpy as np
+
+from pymoo_sparrow._jit import inline, inner, lean_kernel
+from pymoo_sparrow._random import below, uniform, weibull
+from pymoo_sparrow.data import counting
+from pymoo_sparrow.data.counting import BASE_MASK, RowSets, bounds, is_interval, with_bounds
+from pymoo_sparrow.rules.constraints import CONSEQUENT
+from pymoo_sparrow.rules.counter import QUEUED, SCORED, WORK, count
+from pymoo_sparrow.rules.itemsets import enqueue, list_rows
+from pymoo_sparrow.rules.lanes import ITEMSET, QUEUE_LENGTH, SPARE, Lane
+from pymoo_sparrow.rules.limits import Limits, full_range, n_bounds, role_of
+
+# A histogram is made from at most about this many rows; what it suggests is then counted exactly.
+_HISTOGRAM_ROWS = 40_000
+
+
+@inner
+def _cumulate(
+    sets: RowSets, lane: Lane, items: np.ndarray, codes: np.ndarray, out: np.ndarray
+) -> None:
+    """out[k]: the rows that hold `items` and lie below step k."""
+    for k in range(len(out)):
+        out[k] = 0
+    n_rows = list_rows(sets, lane, items)
+    stride = 1 + n_rows // _HISTOGRAM_ROWS
+    for r in range(0, n_rows, stride):
+        out[codes[lane.rows[r]] + 1] += stride
+    lane.counter.meter[WORK] += 2 * n_rows // stride + 2 * len(out)
+    out[0] = 0
+    for k in range(1, len(out)):
+        out[k] += out[k - 1]
+
+
+@inline
+def _merit(hits: int, held: int, all_hits: int, all_held: int, power: float) -> float:
+    """hits**power / held; or, for a power of zero, the chi-squared of the bound's own effect."""
+    if power > 0:
+        return power * math.log(hits) - math.log(max(held, hits))
+    excess = hits - held * all_hits / all_held
+    return excess * abs(excess) / (held * (1.0001 - held / all_held) + 1)
+
+
+@inner
+def _sweep(
+    sets: RowSets,
+    limits: Limits,
+    lane: Lane,
+    codes: np.ndarray,
+    rule: np.ndarray,
+    n_left: int,
+    k: int,
+    power: float,
+    least: int,
+    two_sided: bool,
+) -> int:
+    """The best interval in place of `rule[k]` that keeps at least `least` rows."""
+    item, rest, size = rule[k], lane.lists[SPARE], 0
+    first, last = full_range(limits, item)
+    n_steps, own_codes = last - first, codes[limits.spans[item & BASE_MASK, 2]]
+    hits, held = lane.histograms[0][: n_steps + 1], lane.histograms[1][: n_steps + 1]
+    for same_side in (True, False):
+        for other in range(len(rule)):
+            rest[size] = rule[other]
+            size += other != k and ((other < n_left) == (k < n_left)) == same_side
+        if size:
+            _cumulate(sets, lane, rest[:size], own_codes, held if same_side else hits)
+        else:
+            for step in range(n_steps + 1):
+                held[step] = sets.prefix_sizes[first + step]
+    sizes = sets.prefix_sizes[first : last + 1]
+    best_low, best_high = bounds(item)
+    best_low, best_high, best = best_low - first, best_high - first, -np.inf
+    for turn in range(4 if two_sided else 2):
+        moves_low = turn % 2 == 0
+        fixed = (best_high if moves_low else best_low) if two_sided else n_steps * moves_low
+        for step in range(n_steps):
+            # A bound is only ever best right next to a hit.
+            low, high = (step, fixed) if moves_low else (fixed, step + 1)
+            if hits[step + 1] > hits[step] and hits[high] - hits[low] >= least:
+                low, high = (
+                    (0 if held[low] == 0 else low),
+                    (n_steps if held[high] == held[-1] else high),
+                )
+                if high - low < n_steps and sizes[high] - sizes[low] <= limits.widest:
+                    lane.counter.meter[SCORED] += 1
+                    lane.counter.meter[WORK] += 20
+                    merit = _merit(
+                        hits[high] - hits[low], held[high] - held[low], hits[-1], held[-1], power
+                    )
+                    if merit > best:
+                        best_low, best_high, best = low, high, merit
+    return with_bounds(item, first + best_low, first + best_high)
+
+
+@lean_kernel
+def tune_queued(
+    sets: RowSets, limits: Limits, lane: Lane, codes: np.ndarray, stream: np.ndarray, stop: int
+) -> None:
+    """For each queued itemset, split it at random, tune its intervals in turn, and queue that."""
+    meter = lane.counter.meter
+    for entry in range(meter[QUEUED]):
+        size, c = lane.queue[entry, 0], lane.queue[entry, 1]
+        if meter[SCORED] >= stop or meter[QUEUED] == QUEUE_LENGTH:
+            break
+        rule, n_intervals, target = lane.lists[ITEMSET][:size], 0, -1
+        for k in range(size):
+            rule[k] = lane.queue[entry, 2 + k]
+            n_intervals += is_interval(rule[k])
+            if role_of(limits, rule[k]) & CONSEQUENT:
+                target = k
+        if size < 2 or n_intervals == 0 or target < 0:
+            continue
+        # A follower's itemset is still in its leader's order, so a cut often finds its two sides.
+        n_left = size - 1 if limits.single else 1 + below(stream, size - 1)
+        if limits.single:
+            rule[target], rule[-1] = rule[-1], rule[target]
+        power = 0.0 if uniform(stream) < 0.3 else 1 + weibull(stream, 0.6, 0.25)
+        least = max(limits.min_count, int(c * (0.5 + uniform(stream))) if power else 1)
+        start, fresh = below(stream, size), uniform(stream) < 0.5
+        for turn in range(start, start + size * (1 + below(stream, 2))):
+            k = turn % size
+            if is_interval(rule[k]) and meter[SCORED] < stop:
+                two_sided = uniform(stream) < 0.3 if fresh else n_bounds(limits, rule[k]) == 2
+                rule[k] = _sweep(
+                    sets, limits, lane, codes, rule, n_left, k, power, least, two_sided
+                )
+        enqueue(lane, rule, count(sets, lane.counter, rule))
+        meter[WORK] += counting.cost(sets, rule)
