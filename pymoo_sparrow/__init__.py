@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pymoo_sparrow.data.transactions import Transactions as Transactions
     from pymoo_sparrow.rules.applying import recommend as recommend
     from pymoo_sparrow.rules.applying import score_rules as score_rules
+    from pymoo_sparrow.rules.classifier import RuleClassifier as RuleClassifier
     from pymoo_sparrow.rules.exact import UnprovenFrontWarning as UnprovenFrontWarning
     from pymoo_sparrow.rules.exact import exact_front as exact_front
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
@@ -38,6 +39,7 @@ _HOMES = {
     "Transactions": "data.transactions",
     "recommend": "rules.applying",
     "score_rules": "rules.applying",
+    "RuleClassifier": "rules.classifier",
     "UnprovenFrontWarning": "rules.exact",
     "exact_front": "rules.exact",
     "NoRulesWarning": "rules.mining",

@@ -2,11 +2,11 @@
 
 import itertools
 import math
+import re
 from fractions import Fraction
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 
 def random_baskets(seed, n_items=6):
@@ -119,9 +119,26 @@ def as_counts(table, n_rows):
     return dict(zip(sides, zip(table["count"], a, b, strict=True), strict=True))
 
 
-def paper_baskets(frame):
-    """The paper's recipe in plain pandas, with (column, value) items."""
-    cells = frame.apply(
-        lambda c: pd.cut(c, 10, labels=False) if c.dtype.kind in "if" and c.nunique() > 20 else c
-    )
-    return [set(zip(frame.columns, row, strict=True)) for row in cells.itertuples(index=False)]
+def holds(label, frame):
+    """Which rows a table's item is on, by reading its label in plain pandas."""
+    if found := re.fullmatch(r"(?:(\S+) < )?(.+?) (<=|>) (\S+)", label):
+        low, name, sign, bound = found.groups()
+        inside = frame[name] <= float(bound) if sign == "<=" else frame[name] > float(bound)
+        return inside & (frame[name] > float(low)) if low else inside
+    name, value = label.removeprefix("not ").split("=", 1)
+    equal = frame[name] == (float(value) if frame[name].dtype.kind in "if" else value)
+    return ~equal & frame[name].notna() if label.startswith("not ") else equal
+
+
+def recount(rules, frame):
+    def count(items):
+        return np.all([holds(label, frame) for label in items], axis=0).sum()
+
+    sides = zip(rules["antecedents"], rules["consequents"], strict=True)
+    return {(x, y): (count(x | y), count(x), count(y)) for x, y in sides}
+
+
+def pairs(rules):
+    return [
+        (set(x), set(y)) for x, y in zip(rules["antecedents"], rules["consequents"], strict=True)
+    ]

@@ -19,7 +19,9 @@ _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 @click.option(
     "--rows", is_flag=True, help="List each rule's rows and exceptions (from 0) in files."
 )
+@options.measures
 @options.reading
+@options.worth
 def score(
     rules: str, file: str, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any
 ) -> None:
@@ -34,7 +36,7 @@ def score(
         from pymoo_sparrow.cli.results import check_outputs, deliver
         from pymoo_sparrow.rules.applying import score_rules
 
-        check_outputs(outputs, rules, file)
+        check_outputs(outputs, rules, file, chosen["prices"])
         table = score_rules(rules, options.data_source(file), **options.given(chosen))
         deliver(table, outputs, form, plot)
 

@@ -47,6 +47,7 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
 @options.constraints
 @options.reading
 @options.itemising
+@options.worth
 def compare(
     file: str | None,
     names: tuple[str, ...],
@@ -72,7 +73,7 @@ def compare(
         from pymoo_sparrow.rules.problem import ARMProblem
         from pymoo_sparrow.study import comparing
 
-        check_outputs(outputs, file)
+        check_outputs(outputs, file, chosen["prices"])
         problem = ARMProblem(options.data_source(file), **options.given(chosen))
         for note in problem.transactions.notes:
             say(note)

@@ -15,11 +15,14 @@ from pymoo_sparrow.cli.messages import plain_messages
 @options.plot
 @options.constraints
 @click.option("--fronts", type=int, help="How many Pareto fronts to report. [default: 1]")
-@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 20]")
+@click.option("--max-rules", type=int, help="Keep only the most telling rules of each front.")
+@options.measures
+@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 6 to 20]")
 @click.option("--seed", type=int, help="Seed of the search. [default: 0]")
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 @options.reading
 @options.itemising
+@options.worth
 def mine(file: str | None, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any) -> None:
     """Mine the rules of a table or of baskets.
 
@@ -38,5 +41,5 @@ def mine(file: str | None, outputs: tuple[Path, ...], form: str, plot: str, **ch
         from pymoo_sparrow.cli.results import check_outputs, deliver
         from pymoo_sparrow.rules.mining import mine_rules
 
-        check_outputs(outputs, file)
+        check_outputs(outputs, file, chosen["prices"])
         deliver(mine_rules(options.data_source(file), **options.given(chosen)), outputs, form, plot)

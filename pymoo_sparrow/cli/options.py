@@ -35,12 +35,28 @@ def several(*flags: str, metavar: str = "COLUMN", help: str) -> Decorator:
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options on the command line, as the library's keywords."""
     source = click.get_current_context().get_parameter_source
-    return {
+    chosen = {
         name: list(value) if isinstance(value, tuple) else value
         for name, value in options.items()
         if source(name) is click.core.ParameterSource.COMMANDLINE
     }
+    if len({"utility", "amounts", "prices"} & set(chosen)) > 1 or {"negate", "negative"} <= set(
+        chosen
+    ):
+        raise click.UsageError(
+            "give one of --utility, --amounts, --prices; and one of --negate, --negative"
+        )
+    if chosen.pop("negative", False):
+        chosen["negate"] = True
+    if chosen.pop("amounts", False):
+        chosen["utility"] = True
+    if "prices" in chosen:
+        from pymoo_sparrow.data.load import read_prices
+
+        chosen["utility"] = read_prices(chosen.pop("prices"))
+    return chosen
 
 
 def data_source(file: str | None) -> Any:
@@ -74,13 +90,44 @@ reading = together(
     click.option("--sheet", help="The sheet of a workbook. [default: the largest]"),
 )
 
+worth = together(
+    click.option("--weights", metavar="COLUMN", help="Each row's weight."),
+    click.option("--time", metavar="COLUMN", help="Each row's time: recent rows weigh more."),
+    click.option(
+        "--half-life", type=float, help="The age, in days for dates, that halves a weight."
+    ),
+    click.option("--decay", type=float, help="Or the rate: a weight is exp(-decay * age)."),
+    click.option("--now", help="The time of full weight. [default: the latest]"),
+    several("--utility", help="Long shape: a line is worth the product of these."),
+    click.option(
+        "--amounts", is_flag=True, help="The data's own numbers (as in SPMF) are utilities."
+    ),
+    click.option(
+        "--prices",
+        type=click.Path(exists=True, dir_okay=False),
+        help="A table of each item and its worth.",
+    ),
+)
+
+measures = several(
+    "--measure", "measures", metavar="NAME", help="Add a column; also 'mlxtend', 'all'."
+)
+
 itemising = together(
+    click.option(
+        "--numeric",
+        type=click.Choice(["intervals", "bins", "fuzzy"]),
+        help="How numbers become items.",
+    ),
+    click.option("--membership-threshold", type=float, help="Fuzzy: lower memberships count as 0."),
+    click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),
+    several("--negate", metavar="COLUMN|ITEM", help="Add 'not X' for these."),
     several("--ignore", help="Leave this column out."),
     several("--keep", help="Use this column, though it looks like an identifier or a copy."),
     several("--categorical", help="This column's numbers are codes."),
     click.option("--recipe", type=click.Choice(["analyst", "paper"]), help="Defaults for binning."),
     click.option("--binning", type=click.Choice(["quantile", "width"]), help="How bins are cut."),
-    click.option("--bins", type=int, help="Bins for a numeric column."),
+    click.option("--bins", type=int, help="Bins or fuzzy sets for a numeric column."),
     click.option("--max-levels", type=int, help="A column with no more values is not binned."),
 )
 
@@ -93,6 +140,7 @@ plot = click.option(
 
 _NAME = "COLUMN|ITEM"
 constraints = together(
+    several("--objective", "objectives", metavar="NAME", help="A measure to maximise."),
     several(
         "--target", "-t", metavar=_NAME, help="Conclude on this; each value has its own front."
     ),

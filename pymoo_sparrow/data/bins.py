@@ -46,9 +46,12 @@ def cut_text(low: Any, high: Any) -> str:
     if math.isinf(low):
         return "-inf"
     low, high = _decimal(low), _decimal(high)
-    if low < 0 < high:
+    if low <= 0 < high:
         return "0"
-    return _number_text(next(cut for cut in _roundings(low, ROUND_CEILING) if cut < high))
+    # Of equally short cuts, the one in the middle of the gap serves new data best.
+    middle = (low + high) / 2 if high.is_finite() else low
+    pairs = zip(_roundings(middle, ROUND_HALF_EVEN), _roundings(low, ROUND_CEILING), strict=True)
+    return _number_text(next(cut for pair in pairs for cut in pair if low <= cut < high))
 
 
 def interval_label(column: str, low: str | None, high: str | None, dates: bool = False) -> str:

@@ -230,7 +230,7 @@ def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
         _mask_in_place(sets.bits, sets.slot, item, words)
 
 
-@inline
+@pasted
 def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
     """How many rows hold all `items`. `words` is scratch space."""
     if len(items) <= 1:
@@ -303,7 +303,7 @@ def pick_row(
     return -1, found
 
 
-@inner
+@pasted
 def implied_items(
     sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray, out: np.ndarray
 ) -> tuple[int, int]:

@@ -53,7 +53,10 @@ class Scale(NamedTuple):
 
 def _label(name: str, ends: np.ndarray, low: int, high: int) -> str:
     least, greatest = ends
-    if least[low] == greatest[high - 1] and len(least) <= _FEW_LEVELS:
+    few_whole = (
+        len(least) <= _FEW_LEVELS and ends.dtype.kind != "M" and (ends == np.floor(ends)).all()
+    )
+    if few_whole and least[low] == greatest[high - 1]:
         return f"{name}={value_text(least[low])}"
     cuts = (
         bins.cut_text(greatest[k - 1], least[k]) if 0 < k < len(least) else None

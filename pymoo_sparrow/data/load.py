@@ -93,3 +93,10 @@ def set_aside(
     ids = find_columns("id", reading.id, frame.columns)
     rest = frame.drop(columns=[name for name in named.values() if name not in ids])
     return Source(rest, source.notes), {option: frame[name] for option, name in named.items()}
+
+
+def read_prices(path: str) -> dict[Any, float]:
+    table = read_file(path, Reading(shape="table")).content
+    if table.shape[1] != 2 or not pd.api.types.is_numeric_dtype(table.iloc[:, 1]):
+        raise ValueError("a table of prices needs two columns: the item, and a number")
+    return dict(table.itertuples(index=False))

@@ -47,6 +47,9 @@ def itemise_table(
     """`wanted` names columns or items never to leave out; `fixed`, those that need fixed items."""
     if recipe.tidy:
         columns = tidy_columns(frame, reading, wanted, notes)
+        if not columns:
+            reasons = " ".join(note for note in notes if note.startswith("Left out"))
+            raise ValueError(f"no column can give a rule. {reasons} keep= overrides that.")
     else:
         named = set(map(str, find_columns("categorical", reading.categorical, frame.columns)))
         columns = [read_column(str(name), values) for name, values in frame.items()]

@@ -119,8 +119,4 @@ def tidy_columns(
     for name, twin in restated.items():
         left_out.setdefault(f"a restatement of {twin}", []).append(name)
     notes += [f"Left out as {why}: {listed(names, 40)}." for why, names in left_out.items()]
-    if not columns:
-        raise ValueError(
-            f"no column can give a rule. {' '.join(notes[-len(left_out) :])} See keep="
-        )
     return [column for column in columns if column.name not in restated]

@@ -157,6 +157,7 @@ def plot_critical_difference(study: "Study", metric: str | None = None, **option
     return figure
 
 
+@plt.rc_context()  # pymoo's plots change the font for everybody
 def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = None) -> Figure:
     """Each algorithm's median run, in natural units, over the reference front in grey.
 
@@ -196,8 +197,7 @@ def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = N
             )
             if len(F):
                 plot.add(yardstick.natural(np.asarray(F))[:, view], color=_colour(k), **style)
-        with plt.rc_context():
-            plot.do()
+        plot.do()
         for axis, column in zip("xy", view if kind == "scatter" else [], strict=False):
             if yardstick.negated and _spans_decades(reference[:, column]):
                 getattr(axes, f"set_{axis}scale")("log")

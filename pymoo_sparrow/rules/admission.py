@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow._jit import inline, inner, pasted
 from pymoo_sparrow.data.counting import RowSets, bounds, is_interval, size_of, with_bounds
 from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT
 from pymoo_sparrow.rules.counter import Counter, count, count_without
@@ -71,7 +71,7 @@ def open_idle_bounds(
                     rule[k] = item
 
 
-@inner
+@pasted
 def _is_padded(
     sets: RowSets,
     limits: Limits,

@@ -14,7 +14,7 @@ from pymoo_sparrow.rules.space import RuleSpace
 from pymoo_sparrow.rules.thinning import most_telling, volume_of
 
 _CROWDED = 800
-_NOTABLE_GROWTH = 5e-4
+_NOTABLE_GROWTH = 2e-3
 
 
 def _starts(order: np.ndarray, keys: Sequence[np.ndarray]) -> np.ndarray:

@@ -4,19 +4,19 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow.rules.constraints import Constraints
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.measures import resolve
+from pymoo_sparrow.rules.shortlist import shortlist
 from pymoo_sparrow.rules.solve import solve
 from pymoo_sparrow.rules.space import RuleSpace, pose
 from pymoo_sparrow.rules.table import rule_table
 
-# Learned bounds give rules without end, each a shade off the last: this many stand for a front.
-LEARNED_RULES = 40
+# The default budgets: a proof is worth waiting for, but learned bounds can never have one.
+PROOF_WORK, SEARCH_WORK = 20.0, 6.0
 _DIAGNOSIS_WORK = 0.1
 _NOT_WORTH_RELAXING = ("per_consequent",)
 
@@ -35,7 +35,7 @@ def mine_rules(
     fronts: int = 1,
     max_rules: int | None = None,
     measures: Any = (),
-    max_work: float = 20.0,
+    max_work: float | None = None,
     seed: int = 0,
     progress: bool | None = None,
     **options: Any,
@@ -58,13 +58,13 @@ def mine_rules(
     fronts
         How many Pareto fronts to return. Above 1, a `front` column numbers them.
     max_rules
-        Keep only this many of each front, those that add most hypervolume. With learned intervals
-        and `alpha`, the default is 40.
+        Keep only this many of each front, those that add most hypervolume. By default all are
+        kept; but of learned intervals, which differ by shades, at most 40 distinct findings.
     measures
         More columns: names, "mlxtend", "all", or functions (docs/measures.md).
     max_work
         The budget, in units of about a second of one core. It is counted, not timed, so the same
-        input gives the same rules.
+        input gives the same rules. By default 20, or 6 with learned intervals.
     seed
         For the search, which runs only if the front cannot be proven within the budget.
     progress
@@ -88,7 +88,8 @@ def mine_rules(
     """
     _checks.whole("fronts", fronts, 1)
     _checks.whole("seed", seed, 0)
-    _checks.number("max_work", max_work, 0, above=True)
+    if max_work is not None:
+        _checks.number("max_work", max_work, 0, above=True)
     if max_rules is not None:
         _checks.whole("max_rules", max_rules, 1)
     more = resolve("measures", measures)
@@ -98,19 +99,15 @@ def mine_rules(
     options.update(target=target, alpha=alpha, max_len=max_len, min_count=min_count)
     space = pose("mine_rules", data, defaults, options, curated=True, depth=fronts)
     front = Front(space)
+    max_work = max_work or (SEARCH_WORK if space.data.scales else PROOF_WORK)
     outcome = solve(front, max_work=max_work, seed=seed, progress=progress)
 
     rules, summary = front.best(), outcome.summary
-    gains = space.gains(rules)
-    layers = front.layers(rules, gains)
-    if most := max_rules or (LEARNED_RULES if space.data.scales and alpha else None):
-        each = [np.flatnonzero(layers == layer) for layer in range(layers.max(initial=0) + 1)]
-        rows = np.concatenate([k[front.thinned(rules.take(k), gains[k], most, most)] for k in each])
-        if len(rows) < rules.size:
-            summary += (
-                f" These are the most telling of {rules.size:,}; max_rules={most} sets how many."
-            )
-        rules, layers = rules.take(rows), layers[rows]
+    layers = front.layers(rules, space.gains(rules))
+    rows = shortlist(front, rules, layers, max_rules)
+    if len(rows) < rules.size:
+        summary += f" These are the most telling of {rules.size:,}; max_rules= sets how many."
+    rules, layers = rules.take(rows), layers[rows]
     table = rule_table(space, rules, more, **({"front": layers + 1} if fronts > 1 else {}))
     if table.empty and not outcome.interrupted:
         summary = _why_none(space, outcome.proven)

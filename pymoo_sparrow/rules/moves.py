@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow._jit import inline, inner, pasted
 from pymoo_sparrow._random import below, shuffle_front, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
@@ -76,7 +76,7 @@ def _add_partner(
     return size + 1
 
 
-@inner
+@pasted
 def widen(sets: RowSets, lane: Lane, stream: np.ndarray, size: int) -> int:
     """Intersect with the most alike of some other rows, judged by how rare the shared items are.
 
@@ -108,7 +108,7 @@ def widen(sets: RowSets, lane: Lane, stream: np.ndarray, size: int) -> int:
     return _keep_on_row(sets, items, size, best) if best >= 0 else size - 1
 
 
-@inner
+@pasted
 def discover(
     sets: RowSets, limits: Limits, lane: Lane, stream: np.ndarray, seeds: np.ndarray
 ) -> int:
@@ -153,7 +153,7 @@ def _append(limits: Limits, items: np.ndarray, size: int, more: np.ndarray) -> i
     return size
 
 
-@inner
+@pasted
 def follow(
     sets: RowSets, limits: Limits, lane: Lane, stream: np.ndarray, leaders: RuleSet, steps: int
 ) -> int:
@@ -187,7 +187,7 @@ def follow(
     return size
 
 
-@inner
+@pasted
 def blend(sets: RowSets, limits: Limits, lane: Lane, stream: np.ndarray, leaders: RuleSet) -> int:
     """Pool a side from each of three archived rules, and keep what a row of the first holds."""
     items = lane.lists[ITEMSET]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pymoo_sparrow._jit import inner
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow.data.counting import BASE_MASK, RowSets, is_interval
 from pymoo_sparrow.rules.admission import open_idle_bounds, violation
 from pymoo_sparrow.rules.constraints import EITHER
 from pymoo_sparrow.rules.counter import FOUND, GAVE_UP, WORK
@@ -15,6 +15,12 @@ from pymoo_sparrow.rules.ruleset import RuleSet
 _MERGE_COST = 1500
 
 
+@inline
+def _reading_order(item: int) -> int:
+    """By column, but quantities first: "x > 5, so class a" reads better than its mirror image."""
+    return item & BASE_MASK if is_interval(item) else item + BASE_MASK
+
+
 @inner
 def _prefers_mirror(limits: Limits, rule: np.ndarray, n_left: int, a: int, b: int) -> bool:
     """The rarer side is the antecedent; failing that the longer; then the one of the first item."""
@@ -22,7 +28,7 @@ def _prefers_mirror(limits: Limits, rule: np.ndarray, n_left: int, a: int, b: in
     for k, item in enumerate(rule):
         if limits.single or role_of(limits, item) & EITHER != EITHER:
             return False
-        if item < rule[first]:
+        if _reading_order(item) < _reading_order(rule[first]):
             first = k
     if a != b:
         return a > b

@@ -148,7 +148,8 @@ class Search:
     @property
     def staleness(self) -> float:
         """Reaches 1 once the front has stood still for half the run."""
-        n_items = self.front.space.data.n_items
+        data = self.front.space.data
+        n_items = data.n_items // (3 if data.scales else 1)  # a scale has several bins
         patience = min(max(8 * n_items**2, _LEAST_PATIENCE), _MOST_PATIENCE)
         return self.idle / max(self.generations / 2, patience / self.pop_size, _RAMP_GENERATIONS)
 

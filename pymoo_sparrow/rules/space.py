@@ -147,7 +147,9 @@ class RuleSpace:
             support <= constraints.max_support * slack
         )
         meets &= (support > 0) & (confidence * slack >= constraints.min_confidence)
-        return meets & (lift > 1) if self.limits.tested else meets
+        if self.limits.tested:  # significance counts rows; these must also weigh enough to matter
+            meets &= (lift > 1) & (support * slack * self.data.n_rows >= self.limits.min_count)
+        return meets
 
     def groups(self, rules: RuleSet) -> np.ndarray:
         """Which front each rule belongs to."""

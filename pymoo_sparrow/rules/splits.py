@@ -6,7 +6,7 @@ side plus all undealt items. That caps confidence and lift, and the front so far
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, lean_kernel, pasted
+from pymoo_sparrow._jit import inline, lean_kernel, pasted
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.bar import DOMINATED, NEW, Bar, rivals, wanted_length
 from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
@@ -54,7 +54,7 @@ def _is_worth(
     )
 
 
-@inner
+@pasted
 def _conclude_on_each(
     sets: RowSets, limits: Limits, bar: Bar, lane: Lane, items: np.ndarray, c: int, proving: bool
 ) -> None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, lean_kernel
+from pymoo_sparrow._jit import inline, inner, lean_kernel, pasted
 from pymoo_sparrow._random import below, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import BASE_MASK, RowSets, bounds, is_interval, with_bounds
@@ -44,7 +44,7 @@ def _merit(hits: int, held: int, all_hits: int, all_held: int, power: float) -> 
     return excess * abs(excess) / (held * (1.0001 - held / all_held) + 1)
 
 
-@inner
+@pasted
 def _sweep(
     sets: RowSets,
     limits: Limits,

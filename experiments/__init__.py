@@ -1,0 +1,1 @@
+"""Benchmarks and reproductions. Run each from the checkout as `python -m experiments.<name>`."""

@@ -1,0 +1,208 @@
+"""A short list of class rules as a scikit-learn classifier."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.data.matching import Matcher
+from pymoo_sparrow.data.reading import Reading
+from pymoo_sparrow.data.tidy import tidy_columns
+from pymoo_sparrow.data.transactions import Transactions
+from pymoo_sparrow.rules.constraints import Constraints
+from pymoo_sparrow.rules.front import Front
+from pymoo_sparrow.rules.solve import solve
+from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.wording import side_text
+
+_CLASS = "\0class"
+# The m of the m-estimate, in square roots of the rows: for one condition, and for each other.
+_SHRINKAGE, _SHRINKAGE_PER_ITEM = 1.0, 0.3
+# The errors that a rule must save, in fourth roots of the rows: for itself, and for each condition.
+_COST, _COST_PER_ITEM = 0.5, 0.2
+
+
+class RuleClassifier(ClassifierMixin, BaseEstimator):
+    """An ordered list of rules: the first that matches a row decides its class.
+
+    It mines each class's front on the rows that no rule covers yet, takes the surest rule, and
+    repeats; then it drops the rules that hardly lower the training error. X is numeric, or a
+    DataFrame with any mix of numbers, text, dates and missing values.
+
+    Parameters
+    ----------
+    max_len
+        The most items in a rule, its class included.
+    max_rules
+        The most rules, the closing default included.
+    max_work
+        The search's budget for each rule, in about seconds on 1,000 rows.
+    random_state
+        The seed of the search.
+
+    Attributes
+    ----------
+    rules_
+        A row per rule, in order: `antecedents`, `class`, `count` (the training rows that it
+        decides) and `confidence`. The last has no antecedents and catches the rest.
+
+    Examples
+    --------
+    >>> X = pd.DataFrame({"size": [1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15]})
+    >>> model = RuleClassifier().fit(X, ["small"] * 5 + ["large"] * 6)
+    >>> model.explain(pd.DataFrame({"size": [20, 3]})).tolist()
+    ['size > 8 -> large', 'otherwise -> small']
+    """
+
+    def __init__(
+        self, *, max_len: int = 4, max_rules: int = 50, max_work: float = 0.1, random_state: Any = 0
+    ) -> None:
+        self.max_len = max_len
+        self.max_rules = max_rules
+        self.max_work = max_work
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame) and not X.empty:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            X = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
+        names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(X.shape[1])])
+        return X.set_axis(names, axis=1).reset_index(drop=True)
+
+    def fit(self, X: Any, y: Any) -> "RuleClassifier":
+        _checks.whole("max_len", self.max_len, 2)
+        _checks.whole("max_rules", self.max_rules, 1)
+        _checks.number("max_work", self.max_work, 0, above=True)
+        frame, y = self._frame(X, reset=True), column_or_1d(y, warn=True)
+        check_consistent_length(frame, y)
+        check_classification_targets(y)
+        self.classes_, classes = np.unique(y, return_inverse=True)
+
+        antecedents = self._cover(frame, classes)
+        fires = self._fires(antecedents, frame)
+        kept = _prune(fires, classes, [len(items) for items in antecedents], self.max_rules)
+        counts = _class_counts(fires[kept].argmax(axis=0), classes, len(kept))
+        # One row's worth of the overall shares keeps a small rule from being certain.
+        self._probabilities = (counts + counts.sum(axis=0) / len(y)) / (counts.sum(axis=1) + 1)[
+            :, None
+        ]
+        best = self._probabilities.argmax(axis=1)
+        self.rules_ = pd.DataFrame(
+            {
+                "antecedents": pd.Series([antecedents[k] for k in kept], dtype=object),
+                "class": self.classes_[best],
+                "count": counts.sum(axis=1),
+                "confidence": counts[np.arange(len(kept)), best]
+                / np.maximum(counts.sum(axis=1), 1),
+            }
+        )
+        return self
+
+    def _cover(self, frame: pd.DataFrame, classes: np.ndarray) -> list[frozenset[Any]]:
+        """Antecedents in order, ending with the empty one."""
+        seeds, n_rows = check_random_state(self.random_state), len(frame)
+        useful = [column.name for column in tidy_columns(frame, Reading(), (), [])]
+        left = frame[useful].assign(**{_CLASS: classes})
+        antecedents: list[frozenset[Any]] = []
+        while useful and left[_CLASS].nunique() > 1 and len(antecedents) < 2 * self.max_rules:
+            options: dict[str, Any] = {"shape": "table", "numeric": "intervals", "max_levels": 2}
+            data = Transactions(left, recipe="analyst", keep=useful, categorical=_CLASS, **options)
+            items = self._surest_rule(data, n_rows, seeds.randint(2**31))
+            if items is None:
+                break
+            antecedents.append(items)
+            left = left[~self._fires([items], left)[0]]
+        return [*antecedents, frozenset()]
+
+    def _surest_rule(self, data: Transactions, n_rows: int, seed: int) -> frozenset[Any] | None:
+        """The best m-estimate on the fronts for each length; m grows with each condition."""
+        best, best_score = None, 0.0
+        for length in range(2, min(self.max_len, len(data.column_names)) + 1):
+            constraints = Constraints(target=_CLASS, max_len=length, min_count=3)
+            front = Front(RuleSpace(data, constraints, curated=True))
+            work = self.max_work * max(data.n_rows / 1000, 0.25) ** 0.5 / (self.max_len - 1)
+            solve(front, max_work=work, seed=seed, progress=False)
+            rules = front.rules
+            c, a, b = rules.counts.T
+            m = n_rows**0.5 * (_SHRINKAGE + _SHRINKAGE_PER_ITEM * (rules.n_left - 1))
+            scores = np.where(c * data.n_rows > a * b, (c + m / len(self.classes_)) / (a + m), 0)
+            if rules.size and scores.max() > best_score:
+                k, best_score = scores.argmax(), scores.max()
+                best = frozenset(map(data.label, rules.items[k, : rules.n_left[k]].tolist()))
+        return best
+
+    @staticmethod
+    def _fires(antecedents: Any, frame: pd.DataFrame) -> np.ndarray:
+        """Shape (rules, rows)."""
+        fires = np.zeros((len(antecedents), len(frame)), bool)
+        labels = sorted(frozenset().union(*antecedents), key=natural_order)
+        matcher = Matcher(frame, labels, {}, {"shape": "table"})
+        for k, items in enumerate(antecedents):
+            fires[k, matcher.rows(items)] = True
+        return fires
+
+    def apply(self, X: Any) -> np.ndarray:
+        """For each row, the position in `rules_` of the rule that decides it."""
+        check_is_fitted(self)
+        return self._fires(self.rules_["antecedents"], self._frame(X, reset=False)).argmax(axis=0)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        deciding = self.apply(X)
+        return self._probabilities[deciding]
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def explain(self, X: Any) -> np.ndarray:
+        """For each row, the rule that decides it, in words."""
+        deciding = self.apply(X)
+        rules = zip(self.rules_["antecedents"], self.rules_["class"], strict=True)
+        texts = [f"{side_text(items) or 'otherwise'} -> {label}" for items, label in rules]
+        return np.array(texts, dtype=object)[deciding]
+
+
+def _class_counts(deciding: np.ndarray, classes: np.ndarray, n_rules: int) -> np.ndarray:
+    n_classes = classes.max() + 1
+    counts = np.bincount(deciding * n_classes + classes, minlength=n_rules * n_classes)
+    return counts.reshape(n_rules, n_classes)
+
+
+def _prune(fires: np.ndarray, classes: np.ndarray, lengths: list[int], most: int) -> list[int]:
+    """Drop the least useful rule until each saves more errors than it costs, and few enough stay."""
+    kept, rows = list(range(len(fires))), np.arange(len(classes))
+    costs = len(classes) ** 0.25 * (_COST + _COST_PER_ITEM * np.array(lengths))
+
+    def hits(deciding: np.ndarray) -> int:
+        return _class_counts(deciding, classes, len(kept)).max(axis=1).sum()
+
+    while len(kept) > 1:
+        firing = fires[kept]
+        first = firing.argmax(axis=0)
+        firing[first, rows] = False
+        second, now = firing.argmax(axis=0), hits(first)
+        worth = [
+            now - hits(np.where(first == k, second, first)) - costs[kept[k]]
+            for k in range(len(kept) - 1)
+        ]
+        if min(worth) > 0 and len(kept) <= most:
+            break
+        del kept[int(np.argmin(worth))]
+    return kept
