@@ -81,6 +81,7 @@ def plain_messages() -> Iterator[None]:
 
     with warnings.catch_warnings(), event.install_listener("numba:compile", Announcer()):
         warnings.showwarning = lambda message, *_args, **_kwargs: say(message)
+        warnings.simplefilter("ignore", DeprecationWarning)
         warnings.filterwarnings("ignore", "No rules|The front is")  # the summary says it
         try:
             yield

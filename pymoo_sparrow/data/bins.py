@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from typing import Any
 
 import numpy as np
@@ -78,8 +78,11 @@ def equal_width(levels: np.ndarray, n_bins: int) -> tuple[np.ndarray, list[str]]
     texts = []
     for edge, k in zip(edges, below, strict=True):
         low, high = _decimal(levels[k - 1]), _decimal(levels[k])
-        exact = _decimal(edge)
-        near = (cut for cut in _roundings(exact, ROUND_HALF_EVEN) if abs(cut - exact) <= slack)
+        exact = min(_decimal(edge), high - slack / 4) if high.is_finite() else _decimal(edge)
+        ways = (_roundings(exact, way) for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING))
+        near = (
+            cut for cuts in zip(*ways, strict=True) for cut in cuts if abs(cut - exact) <= slack
+        )
         texts.append(_number_text(next((cut for cut in near if low <= cut < high), low)))
     return below, texts
 

@@ -33,8 +33,10 @@ def _chosen(rows: ItemRows, names: Any, eligible: np.ndarray) -> np.ndarray:
     return np.flatnonzero(chosen)
 
 
-def with_negations(rows: ItemRows, names: Any, eligible: np.ndarray) -> ItemRows:
+def with_negations(rows: ItemRows, names: Any, categorical: list[str]) -> ItemRows:
     """Append the negated items. A table's row with a missing value holds neither X nor not X."""
+    columns = [rows.column_names.index(name) for name in categorical]
+    eligible = np.isin(rows.column_of, columns) | (not rows.column_names)
     n_rows, chosen = len(rows.row_start) - 1, _chosen(rows, names, eligible)
     row_of = np.arange(n_rows, dtype=np.int32).repeat(np.diff(rows.row_start))
     holders, ids = [row_of], [rows.row_items]

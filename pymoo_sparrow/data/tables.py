@@ -25,6 +25,7 @@ class Itemised(NamedTuple):
     rows: items.ItemRows
     stepped: dict[str, intervals.Stepped]  # by column
     fuzzy: dict[str, tuple[FuzzySet, np.ndarray]]  # by label, with each row's membership
+    categorical: list[str]  # the columns that give an item per value
 
 
 def _is_quantity(column: Column, recipe: Recipe) -> bool:
@@ -58,7 +59,7 @@ def itemise_table(
         c.name for c in columns if _is_quantity(c, recipe) and not is_meant(c.name, fixed)
     }
     layers: dict[str, list[Layer]] = {}
-    stepped, fuzzy = {}, {}
+    stepped, fuzzy, categorical = {}, {}, list[str]()
     while columns:
         column = columns.pop(0)  # a tall table's columns are let go one by one
         if recipe.numeric == "intervals" and column.name in quantities:
@@ -71,4 +72,5 @@ def itemise_table(
             layers[column.name] = [Layer([k], (fuzzy[k][1] > 0).astype(np.int8) - 1) for k in own]
         else:
             layers[column.name] = [itemise(column, recipe)]
-    return Itemised(items.from_layers(layers, len(frame)), stepped, fuzzy)
+            categorical += [] if is_binned(column, recipe) else [column.name]
+    return Itemised(items.from_layers(layers, len(frame)), stepped, fuzzy, categorical)

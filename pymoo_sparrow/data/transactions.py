@@ -84,11 +84,11 @@ class Transactions:
         source, aside = set_aside(open_source(data, reading), worth, reading)
         notes, found = source.notes, as_item_rows(source, reading, worth)
         if found is None:
-            rows, stepped, fuzzy = itemise_table(
+            rows, stepped, fuzzy, categorical = itemise_table(
                 source.content, chosen, reading, _wanted, _fixed, notes
             )
         else:
-            rows, stepped, fuzzy = Itemised(found, {}, {})
+            rows, stepped, fuzzy, categorical = Itemised(found, {}, {}, [])
         del source, found
         _check_items(rows)
         n_plain = len(rows.items)
@@ -97,9 +97,7 @@ class Transactions:
             for name in stepped
         }
         if negate is not False:
-            crisp = np.array([item not in fuzzy for item in rows.items])
-            crisp &= ~np.isin(rows.column_of, rows.column_of[list(bases.values())])
-            rows = with_negations(rows, negate, crisp)
+            rows = with_negations(rows, negate, categorical)
             _check_items(rows)
 
         n_items, n_prefixes = (

@@ -10,7 +10,7 @@ from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 
 # Entries of `Counter.meter`.
-WORK, SCORED, QUEUED, SPLIT, FOUND, GAVE_UP, MAYBE_LONG = range(7)
+WORK, SCORED, QUEUED, SPLIT, FOUND, GAVE_UP = range(6)
 # A count that costs less than this is quicker to redo than to look up.
 _WORTH_REMEMBERING = 120
 

@@ -5,13 +5,13 @@ import numpy as np
 from pymoo_sparrow._jit import lean_kernel, pasted
 from pymoo_sparrow.data.counting import RowSets, items_of
 from pymoo_sparrow.rules.constraints import CONSEQUENT
-from pymoo_sparrow.rules.counter import GAVE_UP, MAYBE_LONG, QUEUED, WORK, count
+from pymoo_sparrow.rules.counter import GAVE_UP, QUEUED, WORK, count
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.itemsets import close, enqueue, list_rows, tally
 from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, SPARE, Lane, new_lanes, total
 from pymoo_sparrow.rules.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.shorten import take_finds
+from pymoo_sparrow.rules.shorten import MAYBE_LONG, take_finds
 from pymoo_sparrow.rules.splits import split_queued
 
 # Past this many steps on one itemset the proof is given up, so that every round ends soon.
@@ -108,6 +108,7 @@ class Proof:
         self._stacks = [np.empty((2 * len(sizes), 3), np.int64) for _ in self.lanes]
         self._tops = [0] * len(self.lanes)
         self._slice = _FIRST_SLICE
+        self._maybe_long: set[tuple[int, ...]] = set()
         self.finished = False
         #: Every rule of up to this many items has been tried.
         self.tried_length = 1
@@ -125,7 +126,7 @@ class Proof:
 
     @property
     def all_shortest(self) -> bool:
-        return not total(self.lanes, MAYBE_LONG)
+        return self._maybe_long.isdisjoint(map(tuple, self.front.rules.counts.tolist()))
 
     def _begin(self) -> None:
         self._any_itemsets = False
@@ -170,7 +171,9 @@ class Proof:
         share = int(min(self._slice, work / N_LANES)) + 1
         self._slice = min(self._slice * 3 // 2, _LARGEST_SLICE)
         self._share_out()
-        self.front.absorb(RuleSet.join([self._work_in_lane(k, share) for k in range(N_LANES)]))
+        found = RuleSet.join([self._work_in_lane(k, share) for k in range(N_LANES)])
+        self._maybe_long.update(map(tuple, found.counts[found.rows_hash == MAYBE_LONG].tolist()))
+        self.front.absorb(found)
         if not any(self._tops) and not total(self.lanes, QUEUED):
             self.finished = limits.closed or length == limits.max_len or not self._any_itemsets
             self.tried_length = limits.max_len if self.finished else length

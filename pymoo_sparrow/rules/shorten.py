@@ -9,7 +9,6 @@ from pymoo_sparrow.rules.bar import Bar, rivals, wanted_length
 from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT
 from pymoo_sparrow.rules.counter import (
     FOUND,
-    MAYBE_LONG,
     WORK,
     Counter,
     count,
@@ -25,6 +24,8 @@ from pymoo_sparrow.rules.space import RuleSpace
 
 # Columns of a frame: the pick (2 * position + side), then each side's count so far.
 _PICK, _COUNT = 0, 1
+# Stands in a find's `rows_hash` if the search for a shorter rule was cut short.
+MAYBE_LONG = -1
 
 
 @pasted
@@ -72,7 +73,9 @@ def _seek_shorter(
         frame, parent = frames[depth], frames[depth - 1]
         frame[_PICK] += 1
         position, side = frame[_PICK] >> 1, frame[_PICK] & 1
-        if position == len(items) or depth > longest:
+        # Items without which more rows would match come first, and cannot be skipped.
+        skips = position >= depth and lane.lists[KEYS, depth - 1] > counts[0]
+        if position == len(items) or depth > longest or skips:
             depth -= 1
             continue
         if (
@@ -83,7 +86,7 @@ def _seek_shorter(
             continue
         steps -= 1
         if steps < 0:
-            counter.meter[MAYBE_LONG] = 1
+            lane.found.rows_hash[k] = MAYBE_LONG
             return
         own = count(sets, counter, picked[: _picked(frames, depth, items, side, picked)])
         if not counts[1 + side] <= own < parent[_COUNT + side]:
@@ -97,15 +100,18 @@ def _seek_shorter(
                 write(limits, lane.found, k, picked[:depth], n_left, counts)
                 longest = depth - 1
             continue
-        # Go deeper only if all the later items could still bring each side down to its count.
+        # Go deeper only if all the later items could still bring all three counts down far enough.
         reachable = depth + unfinished <= longest
-        for goal in range(2):
-            if reachable and frame[_COUNT + goal] != counts[1 + goal]:
-                size = _picked(frames, depth, items, goal, picked)
+        for goal in range(3):
+            if reachable and (goal == 0 or frame[_COUNT + goal - 1] != counts[goal]):
+                size = 0
+                for side in range(2):
+                    if goal in (0, 1 + side):
+                        size += _picked(frames, depth, items, side, picked[size:])
                 for item in items[position + 1 :]:
                     picked[size] = item
                     size += 1
-                reachable = count(sets, counter, picked[:size]) <= counts[1 + goal]
+                reachable = count(sets, counter, picked[:size]) <= counts[goal]
         if reachable:
             depth += 1
             frames[depth, _PICK] = 2 * position + 1
@@ -124,6 +130,7 @@ def _shorten(sets: RowSets, limits: Limits, bar: Bar, lane: Lane, steps: int) ->
             keys[place] = (
                 count_without(sets, lane.counter, found.items[k][:size], place) if steps else 0
             )
+        found.rows_hash[k] = 0
         target = rule[n_left] if limits.single else 0
         size, n_left = _drop_idle_items(sets, lane.counter, rule[:size], n_left, counts)
         write(limits, found, k, rule[:size], n_left, counts)

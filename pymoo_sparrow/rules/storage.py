@@ -126,7 +126,7 @@ def _from_sheet(path: Path) -> pd.DataFrame:
     if path.suffix.lower() == ".xlsx":
         table = pd.read_excel(path, engine="calamine")
     else:
-        table = pd.read_csv(path, encoding="utf-8-sig", float_precision="round_trip")
+        table = pd.read_csv(path, encoding="utf-8-sig")
     table = table.drop(columns=_WORDS, errors="ignore").dropna(how="all").reset_index(drop=True)
     if not set(SIDES) <= set(table):
         raise ValueError("its first row must name antecedents and consequents, separated by commas")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, lean_kernel, pasted
-from pymoo_sparrow._random import below, uniform, weibull
+from pymoo_sparrow._random import below, sign, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import BASE_MASK, RowSets, bounds, is_interval, with_bounds
 from pymoo_sparrow.rules.constraints import CONSEQUENT
@@ -96,6 +96,18 @@ def _sweep(
     return with_bounds(item, first + best_low, first + best_high)
 
 
+@inline
+def _jolted(limits: Limits, stream: np.ndarray, item: int) -> int:
+    """The interval with a bound moved at random: two bounds may only pay if they move together."""
+    (low, high), (first, last) = bounds(item), full_range(limits, item)
+    step = int(sign(stream) * (1 + weibull(stream, 1.0, 0.1 * (last - first))))
+    if uniform(stream) < 0.5:
+        low = min(max(low + step, first), high - 1)
+    else:
+        high = max(min(high + step, last), low + 1)
+    return with_bounds(item, low, high) if high - low < last - first else item
+
+
 @lean_kernel
 def tune_queued(
     sets: RowSets, limits: Limits, lane: Lane, codes: np.ndarray, stream: np.ndarray, stop: int
@@ -121,7 +133,9 @@ def tune_queued(
         power = 0.0 if uniform(stream) < 0.3 else 1 + weibull(stream, 0.6, 0.25)
         least = max(limits.min_count, int(c * (0.5 + uniform(stream))) if power else 1)
         start, fresh = below(stream, size), uniform(stream) < 0.5
-        for turn in range(start, start + size * (1 + below(stream, 2))):
+        if is_interval(rule[start - 1]) and uniform(stream) < 0.3:
+            rule[start - 1] = _jolted(limits, stream, rule[start - 1])
+        for turn in range(start, start + size * (1 + below(stream, 2)) - below(stream, 2)):
             k = turn % size
             if is_interval(rule[k]) and meter[SCORED] < stop:
                 two_sided = uniform(stream) < 0.3 if fresh else n_bounds(limits, rule[k]) == 2

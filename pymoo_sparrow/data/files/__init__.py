@@ -113,7 +113,7 @@ def _read_sheet(raw: IO[bytes], reading: Reading) -> Source:
             names = find_columns("sheet", reading.sheet, names)
         except ValueError:
             raise ValueError(f"no sheet {reading.sheet!r}; there are: {listed(names)}") from None
-    sheets = book.parse(names, header=None, dtype=object, na_filter=False)
+    sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
     name = max(sheets, key=lambda name: sheets[name].size)
     text = io.StringIO(sheets[name].to_csv(index=False, header=False, lineterminator="\n"))
     content, notes = _read_text(text, ".csv", replace(reading, sep=","))

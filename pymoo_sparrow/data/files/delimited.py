@@ -118,10 +118,9 @@ def _read_table(
                 names=range(width + 1),
                 index_col=False,
                 skipinitialspace=True,
-                dtype=dict.fromkeys(set(range(width + 1)) - set(plain), "category"),
+                dtype=dict.fromkeys(set(range(width + 1)) - set(plain), str),
                 keep_default_na=False,
                 na_values={k: ["", "?"] if k in plain else [""] for k in range(width + 1)},
-                float_precision="round_trip",
             )
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
