@@ -16,7 +16,7 @@ from pymoo_sparrow.rules.splits import split_queued
 
 # Past this many steps on one itemset the proof is given up, so that every round ends soon.
 _SPLIT_STEPS = 4_000_000
-_SHORTENING_STEPS = 4_000_000
+_SHORTENING_STEPS = 25_000_000
 # A lane's work in a round. It starts small, while the bar is still rising fast.
 _FIRST_SLICE, _LARGEST_SLICE = 200_000, 20_000_000
 
