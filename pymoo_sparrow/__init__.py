@@ -7,6 +7,9 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.awssa import AWSSA as AWSSA
+    from pymoo_sparrow.algorithms.invariant import InvariantSSA as InvariantSSA
+    from pymoo_sparrow.algorithms.pso.modular import BinaryPSO as BinaryPSO
+    from pymoo_sparrow.algorithms.pso.modular import ModularPSO as ModularPSO
     from pymoo_sparrow.algorithms.pso.pareto import ParetoPSO as ParetoPSO
     from pymoo_sparrow.algorithms.sma import SMA as SMA
     from pymoo_sparrow.algorithms.ssa import SSA as SSA
@@ -31,6 +34,9 @@ if TYPE_CHECKING:
 # Names load on first use, so that `--help` and the swarms do not pay for pandas.
 _HOMES = {
     "AWSSA": "algorithms.awssa",
+    "InvariantSSA": "algorithms.invariant",
+    "BinaryPSO": "algorithms.pso.modular",
+    "ModularPSO": "algorithms.pso.modular",
     "ParetoPSO": "algorithms.pso.pareto",
     "SMA": "algorithms.sma",
     "SSA": "algorithms.ssa",

@@ -22,7 +22,7 @@ from pymoo.termination.collection import TerminationCollection
 from pymoo.util.archive import MultiObjectiveArchive, SingleObjectiveArchive
 
 import pymoo_sparrow
-from pymoo_sparrow import ARMProblem, ParetoPSO, RuleSSA
+from pymoo_sparrow import ARMProblem, BinaryPSO, ParetoPSO, RuleSSA
 from tests import plain
 
 EXPORTED = [getattr(pymoo_sparrow, name) for name in pymoo_sparrow.__all__]
@@ -38,7 +38,12 @@ class Bowls(Problem):
         super().__init__(**{"n_var": 4, "xl": -4.0, "xu": 6.0, **kwargs}, n_obj=n_obj)
         self.spoil, self.seen = spoil, []
 
+    def coordinates(self, X):
+        """With 16 variables, each four are the bits of a coordinate."""
+        return X.reshape(-1, 4, 4) @ np.array([5, 2.5, 1.25, 1.25]) - 4 if self.n_var == 16 else X
+
     def _evaluate(self, X, out, *args, **kwargs):
+        X = self.coordinates(X)
         out["F"] = np.column_stack([((X - 1 - k) ** 2).sum(axis=1) for k in range(self.n_obj)])
         out["total"] = X.sum(axis=1)
         if self.spoil:
@@ -49,6 +54,19 @@ class Bowls(Problem):
         return (np.concatenate(part) for part in zip(*self.seen, strict=True))
 
 
+def bowls(cls, *args, **kwargs):
+    return Bowls(*args, **kwargs, **({"n_var": 16, "xl": 0, "xu": 1} if cls is BinaryPSO else {}))
+
+
+def rule_problem(cls):
+    return ARMProblem(BASKETS, encoding="bits" if cls is BinaryPSO else "real")
+
+
+@pytest.fixture(params=[cls for cls in GENERAL if cls is not BinaryPSO])
+def continuous(request):
+    return request.param
+
+
 @pytest.fixture(params=[1, 2], ids=["one", "several"])
 def n_obj(request):
     return request.param
@@ -56,7 +74,7 @@ def n_obj(request):
 
 @pytest.fixture(params=GENERAL, ids=lambda cls: cls.__name__)
 def general(request):
-    """An algorithm that takes any real-valued problem."""
+    """An algorithm that takes any problem of its kind of variables."""
     return request.param
 
 
@@ -66,7 +84,7 @@ def general(request):
 )
 def case(request):
     cls, kind = request.param
-    return cls, ARMProblem(BASKETS) if kind == "rules" else Bowls(kind)
+    return cls, rule_problem(cls) if kind == "rules" else bowls(cls, kind)
 
 
 def assert_same(first, second):
@@ -95,14 +113,16 @@ def test_the_result_is_what_the_problem_says_of_it(case):
 
 
 def test_the_result_is_the_best_of_the_whole_run(general, n_obj):
-    problem = Bowls(n_obj)
+    problem = bowls(general, n_obj)
     res = minimize(problem, general(), ("n_gen", 15), seed=1)
     X, F = problem.history()
     best = F[moocore.is_nondominated(F)] if n_obj > 1 else F.min(keepdims=True)
     assert set(map(tuple, np.atleast_2d(res.F))) == set(map(tuple, best))
     assert res.algorithm.evaluator.n_eval == len(X)
     assert X.min() >= -4 and X.max() <= 6
-    np.testing.assert_allclose(res.opt.get("total"), res.opt.get("X").sum(axis=1))
+    np.testing.assert_allclose(
+        res.opt.get("total"), problem.coordinates(res.opt.get("X")).sum(axis=1)
+    )
 
 
 def test_ask_and_tell_in_any_order_equals_minimize(case):
@@ -118,7 +138,7 @@ def test_ask_and_tell_in_any_order_equals_minimize(case):
 
 
 def test_tell_takes_outside_evaluations_and_refuses_strangers(general):
-    problem = Bowls()
+    problem = bowls(general)
     algorithm = general().setup(problem, termination=("n_gen", 6), seed=2)
     while algorithm.has_next():
         X = algorithm.ask().get("X")
@@ -168,23 +188,22 @@ def test_time_forced_and_default_terminations(case):
 
 
 def test_a_target_value_ends_the_run(general):
-    assert minimize(Bowls(), general(), ("fmin", 0.5), seed=1).F[0] <= 0.5
+    assert minimize(bowls(general), general(), ("fmin", 0.5), seed=1).F[0] <= 0.5
 
 
 def test_feasibility_comes_first(general, n_obj):
     def constrain(X, out):
         out["G"], out["H"] = 3.5 - X[:, 0], np.floor(X[:, 1] / 2) - 1
 
-    res = minimize(
-        Bowls(n_obj, constrain, n_ieq_constr=1, n_eq_constr=1), general(), ("n_gen", 60), seed=1
-    )
-    X = np.atleast_2d(res.X)
+    problem = bowls(general, n_obj, constrain, n_ieq_constr=1, n_eq_constr=1)
+    res = minimize(problem, general(), ("n_gen", 60), seed=1)
+    X = problem.coordinates(np.atleast_2d(res.X))
     assert (X[:, 0] >= 3.5).all() and (np.floor(X[:, 1] / 2) == 1).all()
     assert (res.G <= 0).all() and (res.CV == 0).all()
 
 
 def test_nothing_feasible_gives_none_or_the_least_infeasible(general, n_obj):
-    problem = Bowls(n_obj, lambda X, out: out.update(G=1 + X[:, 0] ** 2), n_ieq_constr=1)
+    problem = bowls(general, n_obj, lambda X, out: out.update(G=1 + X[:, 0] ** 2), n_ieq_constr=1)
     assert minimize(problem, general(), ("n_gen", 5), seed=1).X is None
     problem.seen.clear()
     res = minimize(problem, general(), ("n_gen", 5), seed=1, return_least_infeasible=True)
@@ -197,24 +216,24 @@ def test_failed_evaluations_never_win_or_spread(general, n_obj, bad):
     def fail(X, out):
         out["F"][X[:, 0] < 1.5, -1] = bad
 
-    problem = Bowls(n_obj, fail)
+    problem = bowls(general, n_obj, fail)
     res = minimize(problem, general(), ("n_gen", 25), seed=1)
     assert np.isfinite(res.F).all() and np.isfinite(next(problem.history())).all()
-    hopeless = Bowls(n_obj, lambda X, out: out["F"].fill(bad))
+    hopeless = bowls(general, n_obj, lambda X, out: out["F"].fill(bad))
     assert minimize(hopeless, general(), ("n_gen", 4), seed=1).X is None
 
 
 @pytest.mark.parametrize("wrap", [np.array, lambda X: Population.new(X=X)], ids=["array", "pop"])
-def test_a_warm_start_is_used_clipped_and_left_unchanged(general, wrap):
+def test_a_warm_start_is_used_clipped_and_left_unchanged(continuous, wrap):
     rows = np.array([[1, 1, 1, 1], [9, 0, 0, 0], [2, 3, 0, 5], [0, 4, 4, 0]])
     start, problem = wrap(rows), Bowls()
-    res = minimize(problem, general(sampling=start), ("n_gen", 5), seed=1, copy_algorithm=False)
+    res = minimize(problem, continuous(sampling=start), ("n_gen", 5), seed=1, copy_algorithm=False)
     X, _ = problem.history()
     assert res.F[0] == 0 and X.max() <= 6 and (np.round(X) != X).any()
     assert len(problem.seen[0][0]) == 4
     np.testing.assert_array_equal(start.get("X") if wrap is not np.array else start, rows)
     with pytest.raises(ValueError, match="shape"):
-        minimize(problem, general(sampling=wrap(rows[:, :3])), ("n_gen", 2))
+        minimize(problem, continuous(sampling=wrap(rows[:, :3])), ("n_gen", 2))
 
 
 def test_a_run_goes_on_from_an_earlier_result(case):
@@ -224,19 +243,19 @@ def test_a_run_goes_on_from_an_earlier_result(case):
     assert (second.opt.get("F").min(axis=0) <= first.opt.get("F").min(axis=0)).all()
 
 
-def test_an_unbounded_problem_needs_starting_points(general):
+def test_an_unbounded_problem_needs_starting_points(continuous):
     problem = Bowls(xl=None, xu=None)
     with pytest.raises(ValueError, match="bounds"):
-        minimize(problem, general(), ("n_gen", 3))
-    if general is not ParetoPSO:
+        minimize(problem, continuous(), ("n_gen", 3))
+    if continuous is not ParetoPSO:
         start = np.random.default_rng(0).normal(0, 5, (20, 4))
-        res = minimize(problem, general(sampling=start), ("n_gen", 80), seed=1)
+        res = minimize(problem, continuous(sampling=start), ("n_gen", 80), seed=1)
         assert res.F[0] < problem.evaluate(start).min()
 
 
-def test_integers_by_repair(general, n_obj):
+def test_integers_by_repair(continuous, n_obj):
     problem = Bowls(n_obj)
-    res = minimize(problem, general(repair=RoundingRepair()), ("n_gen", 10), seed=1)
+    res = minimize(problem, continuous(repair=RoundingRepair()), ("n_gen", 10), seed=1)
     assert all(X.dtype.kind == "i" for X, _ in problem.seen) and res.X.dtype.kind == "i"
 
 
@@ -281,15 +300,16 @@ def test_a_checkpoint_resumes_exactly(case, duplicate):
 
 class OneAtATime(ElementwiseProblem):
     def _evaluate(self, x, out, *args, **kwargs):
-        out["F"] = ((x - 1) ** 2).sum()
+        out["F"] = ((Bowls.coordinates(self, x) - 1) ** 2).sum()
 
 
 def test_elementwise_problems_with_a_parallel_runner(general):
+    whole = bowls(general)
     with ThreadPool(2) as pool:
         runner = StarmapParallelization(pool.starmap)
-        problem = OneAtATime(n_var=4, xl=-4.0, xu=6.0, elementwise_runner=runner)
+        problem = OneAtATime(n_var=whole.n_var, xl=whole.xl, xu=whole.xu, elementwise_runner=runner)
         res = minimize(problem, general(), ("n_gen", 6), seed=1)
-    assert_same(res, minimize(Bowls(), general(), ("n_gen", 6), seed=1))
+    assert_same(res, minimize(whole, general(), ("n_gen", 6), seed=1))
 
 
 @pytest.mark.parametrize("size", [2, 3, 5])
@@ -306,7 +326,7 @@ def test_wrong_arguments_are_refused(cls):
         cls(pop_size=0)
     with pytest.raises(TypeError, match="pop_size must be .* got 2.5"):
         cls(pop_size=2.5)
-    problem = ARMProblem(BASKETS)
+    problem = rule_problem(cls)
     used = minimize(problem, cls(), ("n_gen", 2)).algorithm
     with pytest.raises(RuntimeError, match="already run"):
         used.setup(problem)

@@ -1,11 +1,15 @@
 """The best solutions of a whole run."""
 
+from collections.abc import Callable
+
 import moocore
 import numpy as np
 
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow.algorithms.points import Points
 from pymoo_sparrow.algorithms.selection import HUGE, best_row, thin
+
+Thinning = Callable[[np.ndarray, int], np.ndarray]
 
 
 @kernel
@@ -27,11 +31,11 @@ def _newcomers(kept: np.ndarray, F: np.ndarray, cv: np.ndarray) -> np.ndarray:
 class ParetoArchive:
     """Distinct, feasible, non-dominated points; the least infeasible one until there are any.
 
-    On one objective that is the single best point. Past `capacity`, the most crowded go.
+    On one objective that is the single best point. Past `capacity`, `thinning` chooses.
     """
 
-    def __init__(self, first: Points, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, first: Points, capacity: int, thinning: Thinning = thin) -> None:
+        self.capacity, self.thinning = capacity, thinning
         self.points = first.take(np.array([best_row(first.F, first.cv)]))
         self.add(first)
 
@@ -52,7 +56,12 @@ class ParetoArchive:
             return False
         merged = Points.join([kept, batch.take(new)])
         rows = moocore.is_nondominated(np.maximum(merged.F, -HUGE)).nonzero()[0]
-        if len(rows) > self.capacity:
-            rows = rows[thin(merged.F[rows], self.capacity)]
+        if len(rows) > 1.25 * self.capacity:  # thinning in bulk is far cheaper
+            rows = rows[self.thinning(merged.F[rows], self.capacity)]
         self.points = merged.take(rows)
         return True
+
+    def result(self) -> Points:
+        if len(self.points.F) <= self.capacity:
+            return self.points
+        return self.points.take(self.thinning(self.points.F, self.capacity))

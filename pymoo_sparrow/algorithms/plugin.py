@@ -108,7 +108,7 @@ def first_population(algorithm: Algorithm, sampling: Any, fallback: Any = None) 
         inside = x.clip(lower, upper)
         if not one.evaluated or (inside != x).any():
             one.reset(data=False)
-            one.X = inside
+            one.X = inside.astype(getattr(algorithm, "dtype", float))
     if len(pop) == 1:
         pop = Population.merge(pop, draw(None, algorithm.pop_size - 1))
     fresh = [k for k, one in enumerate(pop) if not one.evaluated]

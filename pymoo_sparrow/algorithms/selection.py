@@ -5,6 +5,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
 from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.thinning import most_telling
 
 # Objective values are held within this, so that their differences stay finite.
 HUGE = 1e300
@@ -135,3 +136,12 @@ def thin(F: np.ndarray, size: int) -> np.ndarray:
         alive = np.flatnonzero(dropped == 0)
         dropped[alive[crowding(F, by_objective, dropped)[alive].argmin()]] = 1
     return np.flatnonzero(dropped == 0)
+
+
+def hypervolume_thin(F: np.ndarray, size: int) -> np.ndarray:
+    """Like `thin`, but by least hypervolume added. Past three objectives that is too costly."""
+    if F.shape[1] > 3:
+        return thin(F, size)
+    F = np.clip(F, -HUGE, HUGE)
+    low, span = F.min(axis=0), np.ptp(F, axis=0)
+    return most_telling(1.1 - (F - low) / np.where(span > 0, span, 1), size)

@@ -15,7 +15,13 @@ from pymoo_sparrow.algorithms import budget
 from pymoo_sparrow.algorithms.archive import ParetoArchive
 from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_asked_order
 from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.selection import best_first, best_row, penalised, replace_members
+from pymoo_sparrow.algorithms.selection import (
+    best_first,
+    best_row,
+    penalised,
+    replace_members,
+    thin,
+)
 
 # Unbounded variables stay within this, so that their squares are finite.
 _FAR = 1e150
@@ -55,6 +61,10 @@ class Swarm(Plugin):
     greedy = False
     #: Batches of evaluations in a generation.
     n_batches = 1
+    #: The type in which the problem gets its variables, unless a repair changes it.
+    dtype: Any = float
+    #: How a full archive chooses what to keep.
+    thinning = staticmethod(thin)
 
     def __init__(
         self,
@@ -115,7 +125,7 @@ class Swarm(Plugin):
 
     @cached_property
     def opt(self) -> Population:
-        return self.elite.points.population(self._dtype)
+        return self.elite.result().population(self._dtype)
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         self.lower, self.upper = box(problem)
@@ -123,7 +133,7 @@ class Swarm(Plugin):
         self.trials: list[Points] = []
         self._members: list[np.ndarray] = []
         self._asked: Population | None = None
-        self._dtype: Any = float
+        self._dtype = self.dtype
         wanted = {"F": 1, "G": problem.n_ieq_constr, "H": problem.n_eq_constr}
         self._outputs = [name for name, size in wanted.items() if size]
 
@@ -136,10 +146,8 @@ class Swarm(Plugin):
         first = Points.from_population(infills)
         if self.repair is not None:
             self._dtype = infills.get("X").dtype
-        self.pop_size = len(infills)
-        self.everyone = np.arange(self.pop_size)
-        self.flock = first.take(best_first(first.F, first.cv))
-        self.elite = ParetoArchive(first, self.archive_size)
+        self._settle(first.take(best_first(first.F, first.cv)))
+        self.elite = ParetoArchive(first, self.archive_size, self.thinning)
         bounds, extent = np.array([self.lower, self.upper]), [first.X.min(0), first.X.max(0)]
         #: The bounds, or the first flock's extent where there are none.
         self.finite_box = np.where(np.isfinite(bounds), bounds, extent)
@@ -181,6 +189,7 @@ class Swarm(Plugin):
             members, X = members[: math.ceil(left)], X[: math.ceil(left)]
         _confine(X, self.flock.X, members, self.lower, self.upper)
         self._members.append(members)
+        X = X.astype(self.dtype, copy=False)
         if self.repair is not None:
             trials = Population.new(X=X)
             X = self.repair(self.problem, trials, random_state=self.random_state).get("X")
@@ -197,9 +206,7 @@ class Swarm(Plugin):
         """Follow a callback that edited or replaced `pop`, as pymoo's own algorithms do."""
         same_values = np.array_equal(seen.F, self.flock.F, equal_nan=True)
         if not (same_values and np.array_equal(seen.X, self.flock.X)):
-            self.pop_size = len(seen.X)
-            self.everyone = np.arange(self.pop_size)
-            self.flock = seen.take(best_first(seen.F, seen.cv))
+            self._settle(seen.take(best_first(seen.F, seen.cv)))
             self.elite.add(seen)
             self._forget("opt")
 
@@ -211,11 +218,16 @@ class Swarm(Plugin):
         if len(self.trials) < self.n_batches and budget.evaluations_left(self) > 0:
             return False
         pool = Points.join([self.flock, *self.trials])
-        if self.problem.n_obj == 1:
-            rows = replace_members(pool.F, pool.cv, np.concatenate(self._members), self.greedy)
-        else:
-            rows = best_first(pool.F, pool.cv)[: self.pop_size]
-        self.flock = pool.take(rows)
+        self._settle(pool.take(self._survivors(pool)))
         self._members = []
         self._forget("pop", "off")
         return True
+
+    def _survivors(self, pool: Points) -> np.ndarray:
+        """The next flock's rows in `pool`, which is the flock followed by its trials."""
+        if self.problem.n_obj == 1:
+            return replace_members(pool.F, pool.cv, np.concatenate(self._members), self.greedy)
+        return best_first(pool.F, pool.cv)[: self.pop_size]
+
+    def _settle(self, flock: Points) -> None:
+        self.flock, self.pop_size, self.everyone = flock, len(flock.X), np.arange(len(flock.X))

@@ -9,7 +9,7 @@ import click
 from pymoo_sparrow.cli import options
 from pymoo_sparrow.cli.messages import plain_messages, say
 
-_OURS = ["RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO"]
+_OURS = ["RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "ModularPSO", "InvariantSSA"]
 _PYMOOS = {"NSGA2": "pymoo.algorithms.moo.nsga2"}
 _DEFAULT = ("RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "NSGA2")
 

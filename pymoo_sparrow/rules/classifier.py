@@ -30,6 +30,7 @@ _CLASS = "\0class"
 # The m of the m-estimate, in square roots of the rows: for one condition, and for each other.
 _SHRINKAGE, _SHRINKAGE_PER_ITEM = 1.0, 0.3
 # The errors that a rule must save, in fourth roots of the rows: for itself, and for each condition.
+_K = 1
 _COST, _COST_PER_ITEM = 0.5, 0.2
 
 
@@ -142,6 +143,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             rules = front.rules
             c, a, b = rules.counts.T
             m = n_rows**0.5 * (_SHRINKAGE + _SHRINKAGE_PER_ITEM * (rules.n_left - 1))
+            m *= (2 / len(self.classes_)) ** _K
             scores = np.where(c * data.n_rows > a * b, (c + m / len(self.classes_)) / (a + m), 0)
             if rules.size and scores.max() > best_score:
                 k, best_score = scores.argmax(), scores.max()

@@ -1,6 +1,8 @@
 """Hu & Wang's encoding: N presence values, then N side values (positive: antecedent).
 
 With learned intervals a numeric column is one of the N, and two more values give its bounds.
+
+The survey's encoding has two bits for each item in turn: presence, then side (1: consequent).
 """
 
 import numpy as np
@@ -14,9 +16,11 @@ from pymoo_sparrow.rules.space import RuleSpace
 
 
 class Encoding:
-    def __init__(self, space: RuleSpace, repair: bool) -> None:
-        self.space, self.repair = space, repair
+    def __init__(self, space: RuleSpace, repair: bool, bits: bool) -> None:
+        self.space, self.repair, self.bits = space, repair, bits
         scales = space.data.scales
+        if bits and scales:
+            raise ValueError("encoding='bits' has no room for bounds: use numeric='bins'")
         #: The item that each gene stands for, and each item's gene.
         self.genes, self.gene_of = np.unique(scales.alias & BASE_MASK, return_inverse=True)
         self.n_genes = len(self.genes)
@@ -30,6 +34,9 @@ class Encoding:
         X = np.ascontiguousarray(X, dtype=float)
         if X.ndim != 2 or X.shape[1] != self.n_var:
             raise ValueError(f"X must have shape (n, {self.n_var}), got {X.shape}")
+        if self.bits:
+            present, concludes = X[:, ::2] > 0.5, X[:, 1::2] > 0.5
+            X = np.hstack((np.where(present, 1.0 + concludes, -1.0), 0.5 - concludes))
         space = self.space
         sets, limits = space.data.sets, space.limits
         rules, violations = RuleSet.blank(len(X), limits.max_len), np.empty(len(X))
@@ -60,4 +67,10 @@ class Encoding:
             item = int(items[k])
             where, values = self.bound_variables(item, *self.space.data.scales.of(item).steps(item))
             X[row[k], where] = values
-        return X
+        return self.native(X)
+
+    def native(self, X: np.ndarray) -> np.ndarray:
+        """Real vectors in this encoding's own form."""
+        if not self.bits:
+            return X
+        return np.dstack((X[:, : self.n_genes] > 0, X[:, self.n_genes :] <= 0)).reshape(X.shape)

@@ -11,7 +11,7 @@ from pymoo_sparrow.rules.constraints import EITHER
 from pymoo_sparrow.rules.measures import Counts
 from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
 from pymoo_sparrow.rules.space import RuleSpace
-from pymoo_sparrow.rules.thinning import most_telling, volume_of
+from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
 
 _CROWDED = 800
 _NOTABLE_GROWTH = 2e-3

@@ -32,6 +32,9 @@ class ARMProblem(Problem):
         Anything that `Transactions` takes, or a `Transactions`.
     repair
         Decode every vector to a rule that matches a row. False reads vectors literally.
+    encoding
+        "bits" is the survey's: x[2i] says whether item i is in the rule, and x[2i + 1] whether it
+        is in the consequent.
     **options
         `objectives` (docs/measures.md), constraints (`target`, `max_len`, `alpha`, ...: see docs/mining.md), and the options of
         `Transactions`. With a constraint, or without repair, the problem has one inequality
@@ -51,9 +54,12 @@ class ARMProblem(Problem):
     0  frozenset({jam})         1.0
     """
 
-    def __init__(self, data: Any, *, repair: bool = True, **options: Any) -> None:
+    def __init__(
+        self, data: Any, *, repair: bool = True, encoding: str = "real", **options: Any
+    ) -> None:
+        bits = _checks.choice("encoding", encoding, ("real", "bits")) == "bits"
         self.space = space = pose("ARMProblem", data, {}, options)
-        self.encoding = Encoding(space, _checks.flag("repair", repair))
+        self.encoding = Encoding(space, _checks.flag("repair", repair), bits)
         self.transactions = self.space.data
         if np.count_nonzero(self.transactions.sets.sizes) < 2:
             raise ValueError("the data has a single item, and a rule needs two")
@@ -68,8 +74,9 @@ class ARMProblem(Problem):
             n_var=self.encoding.n_var,
             n_obj=len(space.objectives),
             n_ieq_constr=int(not repair or bool(fallible)),
-            xl=-BOUND,
-            xu=BOUND,
+            xl=0 if bits else -BOUND,
+            xu=1 if bits else BOUND,
+            vtype=bool if bits else float,
         )
 
     def study_frame(self) -> dict[str, Any]:

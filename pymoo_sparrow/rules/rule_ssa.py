@@ -94,7 +94,7 @@ class RuleSSA(Plugin):
             out["G"] = np.where(rules.counts[:, :1] > 0, 0.0, MALFORMED)
         points = Points.from_output(problem.encoding.encode(rules), out)
         points.cv[rules.counts[:, 0] == 0] = MALFORMED
-        return points.population()
+        return points.population(problem.vtype)
 
     @cached_property
     def opt(self) -> Population:

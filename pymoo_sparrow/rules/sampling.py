@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from pymoo.core.sampling import Sampling
 
+from pymoo_sparrow.rules.decoding import BOUND
+
 
 class RowSampling(Sampling):
     """Each point of an `ARMProblem` is a random subset of a random row, split at random.
@@ -22,7 +24,7 @@ class RowSampling(Sampling):
             space.data.scales,
             encoding.n_genes,
         )
-        X = random_state.uniform(problem.xl, problem.xu, (n_samples, problem.n_var))
+        X = random_state.uniform(-BOUND, BOUND, (n_samples, problem.n_var))
         X[:, :n_genes] = -np.abs(X[:, :n_genes])
         rows = random_state.choice(np.flatnonzero(space.row_lengths > 1), n_samples)
         # Short rules reach high support and long ones high lift: most are short, a few long.
@@ -37,5 +39,5 @@ class RowSampling(Sampling):
                 first, last, scale = scales.spans[item]
                 step, reach = scales.codes[scale, row], (last - first) * random_state.random(2) ** 2
                 where, values = encoding.bound_variables(item, step - reach[0], step + 1 + reach[1])
-                x[where] = values.clip(problem.xl[0], problem.xu[0])
-        return X
+                x[where] = values.clip(-BOUND, BOUND)
+        return encoding.native(X)

@@ -1,1 +1,78 @@
-"""Particle swarms."""
+"""Particle swarms, and the parts of `ModularPSO`."""
+
+from pymoo_sparrow.algorithms.pso.control import (
+    AnnealedInertia,
+    BinomialInertia,
+    CloudInertia,
+    Constant,
+    CosineConstriction,
+    CosineInertia,
+    DiversitySwitch,
+    FactorSelection,
+    FitnessRatio,
+    FuzzySignature,
+    LinearInertia,
+)
+from pymoo_sparrow.algorithms.pso.leaders import (
+    ArchiveGuide,
+    ElasticCollision,
+    GlobalBest,
+    Gravitation,
+    PerturbedBest,
+    Surrogate,
+)
+from pymoo_sparrow.algorithms.pso.sampling import (
+    ChaoticSampling,
+    LogisticBitSampling,
+    LowDiscrepancySampling,
+    PCASampling,
+    RouletteBitSampling,
+)
+from pymoo_sparrow.algorithms.pso.state import Part, Particles
+from pymoo_sparrow.algorithms.pso.updates import (
+    BitDifference,
+    Categorical,
+    DifferentialEvolution,
+    FractionalVelocity,
+    GreyWolf,
+    Sigmoid,
+    Standard,
+    ThirdGuide,
+    TimeFactor,
+)
+
+__all__ = [
+    "AnnealedInertia",
+    "ArchiveGuide",
+    "BinomialInertia",
+    "BitDifference",
+    "Categorical",
+    "ChaoticSampling",
+    "CloudInertia",
+    "Constant",
+    "CosineConstriction",
+    "CosineInertia",
+    "DifferentialEvolution",
+    "DiversitySwitch",
+    "ElasticCollision",
+    "FactorSelection",
+    "FitnessRatio",
+    "FractionalVelocity",
+    "FuzzySignature",
+    "GlobalBest",
+    "Gravitation",
+    "GreyWolf",
+    "LinearInertia",
+    "LogisticBitSampling",
+    "LowDiscrepancySampling",
+    "PCASampling",
+    "Part",
+    "Particles",
+    "PerturbedBest",
+    "RouletteBitSampling",
+    "Sigmoid",
+    "Standard",
+    "Surrogate",
+    "ThirdGuide",
+    "TimeFactor",
+]

@@ -100,4 +100,4 @@ class ParetoPSO(Plugin, PSO):
 
     @cached_property
     def opt(self) -> Population:
-        return self.elite.points.population(self._dtype)
+        return self.elite.result().population(self._dtype)

@@ -1,0 +1,159 @@
+"""One PSO whose four stages are swappable parts."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from pymoo.core.problem import Problem
+from pymoo.operators.sampling.rnd import BinaryRandomSampling
+
+from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.pso.control import Constant, LinearInertia
+from pymoo_sparrow.algorithms.pso.leaders import GlobalBest
+from pymoo_sparrow.algorithms.pso.state import Part, Particles
+from pymoo_sparrow.algorithms.pso.updates import DifferentialEvolution, Sigmoid
+from pymoo_sparrow.algorithms.selection import best_first, improves, penalised
+from pymoo_sparrow.algorithms.swarm import Swarm
+
+# Fitness is held within this, so that the parts can square and sum it.
+_LARGEST = 1e140
+
+
+class ModularPSO(Swarm):
+    """Particle swarm for one or several objectives, built from the survey's strategies.
+
+    The defaults are the mix that ranked best in `experiments.pso_parts`. Every part is in
+    `pymoo_sparrow.algorithms.pso`, and docs/pso.md maps each equation to its part.
+
+    Parameters
+    ----------
+    sampling
+        Initialisation: any pymoo `Sampling`.
+    control, leader, update
+        The parts for parameter control, the leader update, and the velocity and position update.
+    **kwargs
+        As for `Swarm`.
+
+    Examples
+    --------
+    >>> from pymoo.optimize import minimize
+    >>> from pymoo.problems import get_problem
+    >>> from pymoo_sparrow.algorithms import pso
+    >>> mix = ModularPSO(control=pso.CosineInertia(), update=pso.TimeFactor())
+    >>> minimize(get_problem("sphere"), mix, ("n_gen", 100), seed=1).F < 1e-3
+    array([ True])
+    """
+
+    def __init__(
+        self,
+        *,
+        control: Part | None = None,
+        leader: Part | None = None,
+        update: Part | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        for name, part in {"control": control, "leader": leader, "update": update}.items():
+            if part is not None and not isinstance(part, Part):
+                raise TypeError(f"{name} must be an instance of a pso.Part, got {part!r}")
+        self.control, self.leader, self.update = copy.deepcopy(
+            (control or LinearInertia(), leader or GlobalBest(), update or DifferentialEvolution())
+        )
+
+    def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:
+        super()._initialize_advance(infills, **kwargs)
+        self._take_off()
+
+    def _take_off(self) -> None:
+        """`flock` holds the personal bests; here its order stays fixed."""
+        X, (lower, upper), rng = self.flock.X, self.finite_box, self.random_state
+        V, blank = 0.1 * (upper - lower) * rng.uniform(-1, 1, X.shape), np.zeros(len(X))
+        self.particles = Particles(X, V, X, blank, blank, X, lower, upper, rng, blank == 0)
+        self._now = self.flock
+        self._probing = [
+            part for part in (self.leader, self.update) if part.n_probes(self.pop_size)
+        ]
+        self.n_batches = 1 + bool(self._probing)
+
+    def _cost(self) -> float:
+        return self.pop_size + sum(part.n_probes(self.pop_size) for part in self._probing)
+
+    def _observe(self) -> None:
+        p, best, n = self.particles, self.elite.points, self.pop_size
+        F, cv = np.concatenate((self._now.F, self.flock.F)), np.append(self._now.cv, self.flock.cv)
+        if self.problem.n_obj > 1:
+            fitness = best_first(F, cv).argsort() + 1.0
+        else:
+            fitness = penalised(F, cv, best.F[0, 0], best.cv[0])[0].clip(-_LARGEST, _LARGEST)
+        p.X, p.P, p.f, p.f_own, p.front = (
+            self._now.X,
+            self.flock.X,
+            fitness[:n],
+            fitness[n:],
+            best.X,
+        )
+        p.t, p.T = self.t, self.T
+
+    def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
+        if len(self._now.X) != self.pop_size:  # a callback has resized the swarm
+            self._take_off()
+        self._observe()
+        p = self.particles
+        if batch == 1:
+            members, trials = zip(*(part.probe(p) for part in self._probing), strict=True)
+            return np.concatenate(members), np.concatenate(trials)
+        for part in (self.control, self.leader, self.update):
+            part.apply(p)
+        p.V[(self.lower > p.X) | (self.upper < p.X)] *= -0.5  # a wall turns a particle back
+        return self.everyone, p.X.copy()
+
+    def _accept(self, batch: Points) -> bool:
+        members, n = self._members[-1], self.pop_size
+        better = improves(batch, self.flock.take(members), self.random_state)
+        rows = self.everyone.copy()
+        winners = np.flatnonzero(better)
+        winners = winners[
+            np.lexsort((-batch.F[winners, 0], -batch.cv[winners]))
+        ]  # the best goes in last
+        rows[members[winners]] = n + winners
+        self.flock = Points.join([self.flock, batch]).take(rows)
+        if len(self._members) == 1 and len(members) == n:
+            self._now, self.particles.improved = batch, better
+        return super()._accept(batch)
+
+    def _survivors(self, pool: Points) -> np.ndarray:
+        return self.everyone
+
+
+class BinaryPSO(ModularPSO):
+    """Sigmoid binary PSO (the survey's equation 84), for any problem whose variables are bits.
+
+    It takes the keywords of `ModularPSO`. The default control is w = 1 and c1 = c2 = 2: with less
+    inertia, a settled bit's velocity would fade and the bit turn random.
+
+    Examples
+    --------
+    >>> from pymoo.optimize import minimize
+    >>> from pymoo.problems.single.knapsack import create_random_knapsack_problem
+    >>> minimize(create_random_knapsack_problem(20), BinaryPSO(), ("n_gen", 50), seed=1).X.dtype
+    dtype('bool')
+    """
+
+    dtype = bool
+
+    def __init__(
+        self, *, control: Part | None = None, update: Part | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(
+            control=control or Constant(1.0, 2.0, 2.0), update=update or Sigmoid(), **kwargs
+        )
+
+    def _setup(self, problem: Problem, **kwargs: Any) -> None:
+        super()._setup(problem, **kwargs)
+        if not (np.isin(self.lower, (0, -np.inf)) & np.isin(self.upper, (1, np.inf))).all():
+            raise ValueError(
+                "BinaryPSO needs bits, with bounds 0 and 1; for rules, encoding='bits'"
+            )
+        self.lower, self.upper = np.zeros(problem.n_var), np.ones(problem.n_var)
+        if self.sampling is None and not hasattr(problem, "default_sampling"):
+            self.sampling = BinaryRandomSampling()
