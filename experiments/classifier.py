@@ -10,40 +10,65 @@ from sklearn.tree import DecisionTreeClassifier
 
 from experiments.common import Bench
 from pymoo_sparrow import RuleClassifier
+from pymoo_sparrow.data.files import read_file
+from pymoo_sparrow.data.reading import Reading
 
-# The classifier's constants were chosen on these; the others played no part in that.
-TUNED_ON = {
-    "australian": "A15",
-    "cultivars": "target",
-    "heart": "9",
-    "red wine": "quality",
-    "titanic": "Survived",
-}
-HELD_OUT = {
-    "iris": "class",
-    "breast cancer": "diagnosis",
-    "sonar": "60",
-    "bank": "y",
-    "mushrooms": "type",
-    "abalone": "Sex",
-    "flag": "religion",
-    "wine": "quality",
-    "digits": "target",
-    "adult": "income",
-}
-_BUILT_IN = {"cultivars": datasets.load_wine, "digits": datasets.load_digits}
+# (table, class column). The classifier was shaped by its results on these...
+TUNED_ON = [
+    *(("iris", "class"), ("australian", "A15"), ("cultivars", "target"), ("heart", "9")),
+    *(("red wine", "quality"), ("titanic", "Survived"), ("breast cancer", "diagnosis")),
+    *(("sonar", "60"), ("bank", "y"), ("mushrooms", "type"), ("abalone", "Sex")),
+    *(("flag", "religion"), ("wine", "quality"), ("digits", "target"), ("adult", "income")),
+]
+# ...and these tasks played no part in that. The last three put new questions to tables above.
+HELD_OUT = [
+    *(("diabetes", "class"), ("cars", "class"), ("housing", "class"), ("chess", "class")),
+    *(
+        ("supermarket", "total"),
+        ("mushrooms", "habitat"),
+        ("bank", "housing"),
+        ("titanic", "Pclass"),
+    ),
+]
 _NAMES = ["PassengerId", "Name", "Ticket", "Cabin", "name"]
 
 
+def load(bench: Bench, name: str) -> pd.DataFrame:
+    from mlxtend import data
+
+    if name in ("cultivars", "digits"):
+        return (datasets.load_wine if name == "cultivars" else datasets.load_digits)(
+            as_frame=True
+        ).frame
+    numeric = {
+        "diabetes": lambda: datasets.load_diabetes(return_X_y=True),
+        "cars": data.autompg_data,
+        "housing": data.boston_housing_data,
+    }
+    if name in numeric:  # the class is whether the response is above its median
+        X, y = numeric[name]()
+        return pd.DataFrame(X).add_prefix("x").dropna(axis=1).assign(**{"class": y > np.median(y)})
+    if name == "chess":
+        return (
+            pd.DataFrame(bench.load(name))
+            .astype(str)
+            .add_prefix("x")
+            .rename(columns={"x36": "class"})
+        )
+    if name == "supermarket":
+        return read_file(bench.data / "data/real/supermarket.arff", Reading()).content.fillna("no")
+    return bench.load(name)
+
+
 def contest(bench: Bench, name: str, target: str) -> dict[str, Any]:
-    table = _BUILT_IN[name](as_frame=True).frame if name in _BUILT_IN else bench.load(name)
+    table = load(bench, name)
     X, y = table.drop(columns=[target, *_NAMES], errors="ignore"), table[target].to_numpy()
     options = {"cv": KFold(5, shuffle=True, random_state=0), "return_estimator": True, "n_jobs": 2}
     ours = cross_validate(RuleClassifier(), X, y, error_score="raise", **options)
     tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0)
     theirs = cross_validate(tree, pd.get_dummies(X), y, **options)
     return {
-        "set": name,
+        "set": f"{name} ({target})",
         "accuracy": ours["test_score"].mean(),
         "tree's accuracy": theirs["test_score"].mean(),
         "rules": np.mean([len(model.rules_) for model in ours["estimator"]]),
@@ -56,7 +81,7 @@ def contest(bench: Bench, name: str, target: str) -> dict[str, Any]:
 def main() -> None:
     bench = Bench("classifier", __doc__)
     for title, sets in {"Held out": HELD_OUT, "Tuned on": TUNED_ON}.items():
-        chosen = list(sets.items())[: 1 if bench.quick else None]
+        chosen = sets[: 1 if bench.quick else None]
         table = pd.DataFrame([contest(bench, *pair) for pair in chosen]).set_index("set")
         table.loc["mean"] = table.mean()
         bench.show(title, table)

@@ -45,7 +45,7 @@ def three_objectives(bench: Bench, n_jobs: int) -> None:
     }
     for k in range(1, 1 if bench.quick else 10):
         problem = posed[f"wfg{k}"] = get_problem(f"wfg{k}", n_var=WFG_VARIABLES, n_obj=3)
-        # pymoo takes minutes to sample a WFG front; its corners give the same scale.
+        # Only the scale is needed here, so the corners stand in for a sampled front.
         problem.cache = {"pareto_front": np.diag([2.0, 4.0, 6.0])}
     algorithms = {
         "InvariantSSA": InvariantSSA(pop_size=100, archive_size=100),

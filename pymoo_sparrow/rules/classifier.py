@@ -15,6 +15,7 @@ from sklearn.utils.validation import (
 )
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow.data.counting import BASE_MASK, rows_with
 from pymoo_sparrow.data.items import natural_order
 from pymoo_sparrow.data.matching import Matcher
 from pymoo_sparrow.data.reading import Reading
@@ -27,10 +28,10 @@ from pymoo_sparrow.rules.space import RuleSpace
 from pymoo_sparrow.rules.wording import side_text
 
 _CLASS = "\0class"
-# The m of the m-estimate, in square roots of the rows: for one condition, and for each other.
+# The m of the m-estimate, in square roots of the rows, on two classes: for the first condition,
+# and for each other.
 _SHRINKAGE, _SHRINKAGE_PER_ITEM = 1.0, 0.3
 # The errors that a rule must save, in fourth roots of the rows: for itself, and for each condition.
-_K = 1
 _COST, _COST_PER_ITEM = 0.5, 0.2
 
 
@@ -143,12 +144,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             rules = front.rules
             c, a, b = rules.counts.T
             m = n_rows**0.5 * (_SHRINKAGE + _SHRINKAGE_PER_ITEM * (rules.n_left - 1))
-            m *= (2 / len(self.classes_)) ** _K
+            m *= 2 / len(self.classes_)
             scores = np.where(c * data.n_rows > a * b, (c + m / len(self.classes_)) / (a + m), 0)
             if rules.size and scores.max() > best_score:
                 k, best_score = scores.argmax(), scores.max()
-                best = frozenset(map(data.label, rules.items[k, : rules.n_left[k]].tolist()))
-        return best
+                best = rules.items[k, : rules.n_left[k]].tolist()
+        return best and frozenset(map(data.label, _with_margins(data, best)))
 
     @staticmethod
     def _fires(antecedents: Any, frame: pd.DataFrame) -> np.ndarray:
@@ -179,6 +180,26 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         rules = zip(self.rules_["antecedents"], self.rules_["class"], strict=True)
         texts = [f"{side_text(items) or 'otherwise'} -> {label}" for items, label in rules]
         return np.array(texts, dtype=object)[deciding]
+
+
+def _with_margins(data: Transactions, items: list[int]) -> list[int]:
+    """Move each bound from the last row that it holds to halfway toward the first that it bars."""
+    items = list(items)
+    for k, item in enumerate(items):
+        if item > BASE_MASK:
+            scale, others = data.scales.of(item), rows_with(data.sets, items[:k] + items[k + 1 :])
+            steps = np.unique(data.scales.codes[data.scales.spans[scale.base, 2], others])
+            steps, values, moved = steps[steps >= 0], scale.ends[0], []
+            for bound in scale.steps(item):
+                below, above = steps[steps < bound], steps[steps >= bound]
+                if len(below) and len(above):
+                    middle = values[below[-1]] + (values[above[0]] - values[below[-1]]) / 2
+                    bound = int(
+                        np.clip(values.searchsorted(middle, "right"), below[-1] + 1, above[0])
+                    )
+                moved.append(bound)
+            items[k] = scale.item(*moved)
+    return items
 
 
 def _class_counts(deciding: np.ndarray, classes: np.ndarray, n_rules: int) -> np.ndarray:
