@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import datasets
 from sklearn.model_selection import KFold, cross_validate
 from sklearn.tree import DecisionTreeClassifier
 
@@ -34,20 +33,6 @@ _NAMES = ["PassengerId", "Name", "Ticket", "Cabin", "name"]
 
 
 def load(bench: Bench, name: str) -> pd.DataFrame:
-    from mlxtend import data
-
-    if name in ("cultivars", "digits"):
-        return (datasets.load_wine if name == "cultivars" else datasets.load_digits)(
-            as_frame=True
-        ).frame
-    numeric = {
-        "diabetes": lambda: datasets.load_diabetes(return_X_y=True),
-        "cars": data.autompg_data,
-        "housing": data.boston_housing_data,
-    }
-    if name in numeric:  # the class is whether the response is above its median
-        X, y = numeric[name]()
-        return pd.DataFrame(X).add_prefix("x").dropna(axis=1).assign(**{"class": y > np.median(y)})
     if name == "chess":
         return (
             pd.DataFrame(bench.load(name))

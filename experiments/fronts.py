@@ -12,8 +12,17 @@ from experiments.common import PAPER_SETS, Bench, median_seconds, timed, volume
 from pymoo_sparrow import AWSSA, ARMProblem, RuleSSA, exact_front
 
 KNOWN = [*PAPER_SETS, "mushroom", "groceries", "sonar"]
-# The search was tuned on KNOWN; these played no part in that.
-UNSEEN = ["bank", "titanic", "red wine", "heart", "breast cancer", "foodmart"]
+TUNED_ON = [*KNOWN, "bank"]
+UNSEEN = [
+    "titanic",
+    "red wine",
+    "heart",
+    "breast cancer",
+    "foodmart",
+    "cultivars",
+    "diabetes",
+    "housing",
+]
 BEST_KNOWN = {"chess": 7.9017, "adult": 9.8613, "retail": 5.3476}
 
 
@@ -63,12 +72,12 @@ def the_papers_run(bench: Bench, seeds: range) -> float:
 def search_and_proof(bench: Bench, budget: float, seeds: range) -> None:
     rows = []
     exact_front(ARMProblem(bench.load("iris")))
-    for name in KNOWN[:1] if bench.quick else KNOWN + UNSEEN:
+    for name in KNOWN[:1] if bench.quick else TUNED_ON + UNSEEN:
         problem = ARMProblem(bench.load(name))
         front, seconds = timed(exact_front, problem, max_work=200)
         shares = [reached(problem, RuleSSA(), ("time", budget), s) / volume(front) for s in seeds]
         row = {
-            "set": name,
+            "set": name + " *" * (name in UNSEEN),
             "points": len(front),
             "proven": front.attrs["proven"],
             "proof, s": seconds,
@@ -79,7 +88,7 @@ def search_and_proof(bench: Bench, budget: float, seeds: range) -> None:
             same = sorted(counts.to_numpy().tolist()) == sorted(bench.exact_counts(name).tolist())
             row["equals the reference"] = same
         rows.append(row | {"RuleSSA, mean": np.mean(shares), "RuleSSA, worst": min(shares)})
-    bench.show(f"exact_front, and RuleSSA's share of it in {budget:.2f} s", rows)
+    bench.show(f"exact_front, and RuleSSA's share of it in {budget:.2f} s (*: not tuned on)", rows)
 
     rows = []
     for name, best in list(BEST_KNOWN.items())[: 1 if bench.quick else None]:

@@ -43,19 +43,22 @@ def planted(bench: Bench) -> None:
         box = table["c2"].between(corner[0], corner[0] + 0.3) & table["c5"].between(
             corner[1], corner[1] + 0.3
         )
-        rules = mine_rules(table.assign(y=np.where(box, "in", "out")))
-        sure = rules[(rules["consequents"] == {"y=in"}) & (rules["confidence"] >= 0.98)]
+        table["y"] = np.where(box, "in", "out")
+        shares = {}
+        for title, target in (("box, with the target", "y"), ("box, without", None)):
+            rules = mine_rules(table, target=target)
+            # Without a target the box may be reported from y's side; this is its confidence for y.
+            flipped = rules["antecedents"] == {"y=in"}
+            confidence = rules["confidence"].where(
+                ~flipped, rules["support"] / rules["consequent support"]
+            )
+            sure = rules[(flipped | (rules["consequents"] == {"y=in"})) & (confidence >= 0.98)]
+            shares[title] = np.max(sure["count"].to_numpy(), initial=0) / box.sum()
         wide = pd.DataFrame(rng.random((200, 120))).add_prefix("c")
         found = mine_rules(wide.assign(y=np.where(wide["c0"] > 0.5, "hi", "lo")))
         hit = found[(found["consequents"] == {"y=hi"}) & (found["confidence"] == 1)]
-        rows.append(
-            {
-                "share of the box at confidence 0.98": np.max(sure["count"].to_numpy(), initial=0)
-                / box.sum(),
-                "rule among 120 columns": ", ".join(hit["antecedents"].map(side_text)),
-            }
-        )
-    bench.show("Planted rules, with default options", rows)
+        rows.append(shares | {"among 120 columns": ", ".join(hit["antecedents"].map(side_text))})
+    bench.show("Planted rules: the share of a box's rows found at confidence 0.98", rows)
 
 
 def adult(bench: Bench) -> None:

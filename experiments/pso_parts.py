@@ -9,16 +9,9 @@ from problems import FUNCTIONS, get_problem
 from pymoo_sparrow import ARMProblem, ModularPSO, compare
 from pymoo_sparrow.algorithms import pso
 
-# Each stage is ranked with the winners of the stages before it.
+# Each stage is ranked with the winners of the stages before it. Control comes first, under the
+# standard update, because FractionalVelocity has no inertia for it to set.
 STAGES: dict[str, list[Any]] = {
-    "update": [
-        pso.Standard,
-        pso.FractionalVelocity,
-        pso.ThirdGuide,
-        pso.GreyWolf,
-        pso.DifferentialEvolution,
-        pso.TimeFactor,
-    ],
     "control": [
         *(
             pso.LinearInertia,
@@ -29,6 +22,14 @@ STAGES: dict[str, list[Any]] = {
         ),
         *(pso.BinomialInertia, pso.FuzzySignature, pso.FitnessRatio, pso.FactorSelection),
         *(pso.CosineConstriction, pso.AnnealedInertia),
+    ],
+    "update": [
+        pso.Standard,
+        pso.FractionalVelocity,
+        pso.ThirdGuide,
+        pso.GreyWolf,
+        pso.DifferentialEvolution,
+        pso.TimeFactor,
     ],
     "leader": [
         pso.GlobalBest,

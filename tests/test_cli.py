@@ -153,5 +153,5 @@ def test_long_work_shows_progress_and_ctrl_c_prints_what_was_found(tmp_path):
     held = np.random.default_rng(0).random((3000, 300)) < 0.4
     held[:, 1] = held[:, 0]
     (tmp_path / "b.dat").write_text("\n".join(" ".join(map(str, np.flatnonzero(r))) for r in held))
-    shown = on_a_terminal(["mine", str(tmp_path / "b.dat")], interrupt_at=rb"proving: 1 rules")
+    shown = on_a_terminal(["mine", str(tmp_path / "b.dat")], interrupt_at=rb"proving: 1 found")
     assert "before Ctrl-C" in shown and "100%" in shown

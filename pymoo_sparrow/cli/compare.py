@@ -44,6 +44,7 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
     callback=options.ending_in(".csv", ".md", ".tex", ".png", ".svg", ".pdf"),
     help="Write the runs (.csv), the table (.md, .tex) or convergence (.png, .svg, .pdf).",
 )
+@options.scheduler
 @options.constraints
 @options.reading
 @options.itemising
@@ -57,6 +58,7 @@ def compare(
     n_jobs: int,
     folder: str | None,
     outputs: tuple[Path, ...],
+    scheduler: str | None,
     **chosen: Any,
 ) -> None:
     """Compare algorithms on the rules of FILE, by their share of the front's hypervolume.
@@ -69,6 +71,7 @@ def compare(
       pymoo-sparrow compare baskets.csv -a RuleSSA -a AWSSA --seeds 20 --folder runs -o table.tex
     """
     with plain_messages():
+        from pymoo_sparrow.cli.cluster import connected
         from pymoo_sparrow.cli.results import check_outputs, print_table
         from pymoo_sparrow.rules.problem import ARMProblem
         from pymoo_sparrow.study import comparing
@@ -79,9 +82,9 @@ def compare(
             say(note)
         title = "iris" if file is None else "input" if file == "-" else Path(file).name
         algorithms = {name: _algorithm(name, pop_size, problem.default_sampling) for name in names}
-        study = comparing.compare(
-            {title: problem}, algorithms, evaluations, seeds, n_jobs=n_jobs, folder=folder
-        )
+        with connected(scheduler):
+            where: dict[str, Any] = {"n_jobs": -1 if scheduler else n_jobs, "folder": folder}
+            study = comparing.compare({title: problem}, algorithms, evaluations, seeds, **where)
         if all(study.runs["failure"]):
             raise ValueError("every run failed")
         ranks = study.ranks()

@@ -20,10 +20,19 @@ from pymoo_sparrow.cli.messages import plain_messages
 @click.option("--max-work", type=float, help="The budget, in about seconds. [default: 6 to 20]")
 @click.option("--seed", type=int, help="Seed of the search. [default: 0]")
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
+@click.option("--n-jobs", "-j", type=int, help="Threads. [default: all cores]")
+@options.scheduler
 @options.reading
 @options.itemising
 @options.worth
-def mine(file: str | None, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any) -> None:
+def mine(
+    file: str | None,
+    outputs: tuple[Path, ...],
+    form: str,
+    plot: str,
+    scheduler: str | None,
+    **chosen: Any,
+) -> None:
     """Mine the rules of a table or of baskets.
 
     FILE is CSV or TSV (compressed too), Excel, Parquet, ARFF, KEEL, FIMI or SPMF; "-" is standard
@@ -38,8 +47,13 @@ def mine(file: str | None, outputs: tuple[Path, ...], form: str, plot: str, **ch
       pymoo-sparrow mine small.csv --alpha none --max-len none --min-count 1
     """
     with plain_messages():
+        from pymoo_sparrow.cli import cluster
         from pymoo_sparrow.cli.results import check_outputs, deliver
         from pymoo_sparrow.rules.mining import mine_rules
 
         check_outputs(outputs, file, chosen["prices"])
-        deliver(mine_rules(options.data_source(file), **options.given(chosen)), outputs, form, plot)
+        given = options.given(chosen)
+        with cluster.connected(scheduler):
+            data = cluster.read_on_workers(file, given) if scheduler else None
+            rules = mine_rules(options.data_source(file) if data is None else data, **given)
+        deliver(rules, outputs, form, plot)

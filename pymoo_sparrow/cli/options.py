@@ -138,6 +138,8 @@ plot = click.option(
     help="What a .png, .svg or .pdf output shows. [default: front]",
 )
 
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+
 _NAME = "COLUMN|ITEM"
 constraints = together(
     several("--objective", "objectives", metavar="NAME", help="A measure to maximise."),

@@ -81,6 +81,13 @@ def row_sets(
     return sets
 
 
+def from_bits(bits: np.ndarray, n_rows: int) -> RowSets:
+    """Enough of an index for `count`: item k is row k of `bits`."""
+    sizes, none = np.bitwise_count(bits).sum(axis=1, dtype=np.int64), np.empty(0, np.int64)
+    no_rows = np.empty(0, np.int32)
+    return RowSets(n_rows, sizes, np.arange(len(bits)), bits, none, none, no_rows, none, no_rows)
+
+
 def new_words(sets: RowSets) -> np.ndarray:
     """Room for one bit per row."""
     return np.empty(sets.bits.shape[1], np.uint64)

@@ -135,6 +135,13 @@ class Scales:
             self.spans[own] = first, last, k
             first = last + 1
 
+    def head(self, sets: counting.RowSets) -> "Scales":
+        """The same scales over the first rows, which `sets` index."""
+        scales = zip(self.by_base.values(), self.codes[:, : sets.n_rows], strict=True)
+        return Scales(
+            sets, [(s.name, s.base, Stepped(s.ends, codes, s.bin_edges)) for s, codes in scales]
+        )
+
     def __bool__(self) -> bool:
         return bool(self.by_base)
 

@@ -43,19 +43,23 @@ def from_pairs(
 
     The `values` of repeats add up.
     """
-    width = max(len(items), 1)
-    keys = rows.astype(np.int64) * width + ids
-    keys[(ids < 0) | (rows < 0)] = -1
-    if values is not None:
-        values = values[keys.argsort(kind="stable")]
-    keys.sort()
-    firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    if values is not None:
-        values = np.add.reduceat(values, firsts) if len(firsts) else values[:0]
-    keys = keys[firsts]
-    row_start = keys.searchsorted(np.arange(n_rows + 1) * width)
-    row_items = (keys % width).astype(np.int32)
-    return ItemRows(items, row_start, row_items, np.arange(len(items)), [], values=values)
+    from scipy.sparse import coo_array
+
+    if len(ids) and min(ids.min(), rows.min()) < 0:
+        real = (ids >= 0) & (rows >= 0)
+        rows, ids, values = rows[real], ids[real], None if values is None else values[real]
+    cells = np.ones(len(ids), bool) if values is None else values
+    places = rows.astype(np.int32, copy=False), ids.astype(np.int32, copy=False)
+    matrix = coo_array((cells, places), shape=(n_rows, max(len(items), 1))).tocsr()
+    summed = None if values is None else matrix.data
+    return ItemRows(
+        items,
+        matrix.indptr.astype(np.int64),
+        matrix.indices,
+        np.arange(len(items)),
+        [],
+        values=summed,
+    )
 
 
 def number_items(values: Any) -> tuple[np.ndarray, list[Hashable]]:
@@ -90,11 +94,14 @@ def from_baskets(baskets: Iterable[Any], amounts: bool = False) -> ItemRows:
     lengths = np.fromiter(map(len, listed), np.int64, len(listed))
     values = np.fromiter(chain.from_iterable(listed), object, lengths.sum())
     ids, items = number_items(values)
+    del values
     own = None
     if amounts:
         parts = (one.values() if isinstance(one, dict) else [1.0] * len(one) for one in listed)
         own = np.fromiter(chain.from_iterable(parts), float, len(ids))
-    return from_pairs(np.arange(len(listed)).repeat(lengths), ids, len(listed), items, own)
+    return from_pairs(
+        np.arange(len(listed), dtype=np.int32).repeat(lengths), ids, len(listed), items, own
+    )
 
 
 def from_sparse(matrix: Any, amounts: bool = False) -> ItemRows:

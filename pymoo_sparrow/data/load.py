@@ -1,6 +1,8 @@
 """From whatever the user brings to either a mixed table or rows of items."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,7 +25,12 @@ from pymoo_sparrow.data.weighing import Worth
 
 def open_source(data: Any, reading: Reading) -> Source:
     """A DataFrame, a sparse matrix or an iterable of baskets."""
-    data, notes = read_file(data, reading) if is_file(data) else (data, [])
+    if isinstance(data, Source):
+        return data
+    if hasattr(data, "to_delayed"):
+        raise TypeError("only mine_rules and ARMProblem take a Dask DataFrame; compute() it first")
+    path = Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None
+    data, notes, _ = read_file(data, reading) if is_file(data) else Source(data, [])
     if isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data)
     if hasattr(data, "tocoo"):
@@ -46,7 +53,7 @@ def open_source(data: Any, reading: Reading) -> Source:
         for option in ("id", "item", "keep", "ignore", "categorical"):
             if getattr(reading, option) not in (None, (), []):
                 raise ValueError(f"{option}= names a column, but the data is baskets")
-    return Source(data, notes)
+    return Source(data, notes, path)
 
 
 def _check_size(n_rows: int, n_columns: int, most_columns: int) -> None:
@@ -60,7 +67,7 @@ def _check_size(n_rows: int, n_columns: int, most_columns: int) -> None:
 def as_item_rows(source: Source, reading: Reading, worth: Worth) -> ItemRows | None:
     """The source's rows of items, or None if it is a mixed table. Adds to its notes."""
     amounts = worth.utility is not None
-    data, notes = source
+    data, notes, _ = source
     if hasattr(data, "tocoo"):
         return items.from_sparse(data, amounts)
     if not isinstance(data, pd.DataFrame):
@@ -92,7 +99,7 @@ def set_aside(
         return source, {}
     ids = find_columns("id", reading.id, frame.columns)
     rest = frame.drop(columns=[name for name in named.values() if name not in ids])
-    return Source(rest, source.notes), {option: frame[name] for option, name in named.items()}
+    return source._replace(content=rest), {option: frame[name] for option, name in named.items()}
 
 
 def read_prices(path: str) -> dict[Any, float]:

@@ -25,7 +25,7 @@ _BOUND = r"-?(?:inf|\d[\d.:e+ -]*?)"
 Condition = tuple[str, str]  # an operator and a value
 
 
-def _parse(label: Any, columns: Iterable[Any]) -> tuple[Any, list[Condition]] | None:
+def parse_label(label: Any, columns: Iterable[Any]) -> tuple[Any, list[Condition]] | None:
     """The column that a label speaks of, and what it says."""
     if not isinstance(label, str):
         return None
@@ -117,11 +117,12 @@ class Matcher:
             if label in data.fuzzy_sets:
                 row = data.weighing.degree_row[data.number_of[label]]
                 self._degrees[str(label)] = data.weighing.degrees[row]
-            elif label not in data.number_of and (parsed := _parse(label, data.column_names)):
+            elif label not in data.number_of and (parsed := parse_label(label, data.column_names)):
                 scaled = any(scale.name == parsed[0] for scale in data.scales.by_base.values())
                 if parsed[1][0][0] != "=" or scaled:
                     raise ValueError(f"{label!r} is not one of these items: pass the table itself")
-        self.n_columns = len(data.column_names) or data.n_plain
+        data.rows([])  # partitioned data refuses
+        self.n_columns = data.n_columns
         values = data.weighing.utilities if len(data.weighing.utilities) else None
         own = list(data.items), data.sets.row_start, data.sets.row_items, data.column_of
         return self._select(items.ItemRows(*own, [], values=values))
@@ -137,7 +138,7 @@ class Matcher:
             found = items.from_one_hot(frame[list(names)], worth.utility is not None)
             self.n_columns = frame.shape[1]
             return self._select(found)
-        if not (names and any(_parse(label, frame.columns) for label in names)):
+        if not (names and any(parse_label(label, frame.columns) for label in names)):
             found = as_item_rows(source, reading, worth)
         self.n_columns = frame.shape[1] if found is None else len(found.items)
         return self._from_table(frame, reading) if found is None else self._select(found)
@@ -175,7 +176,7 @@ class Matcher:
         holders = []
         for number, label in enumerate(self.labels):
             flags = matching(label, list(frame.columns))
-            parsed = (flags[0], [(">", "0")]) if flags else _parse(label, frame.columns)
+            parsed = (flags[0], [(">", "0")]) if flags else parse_label(label, frame.columns)
             if parsed is None:
                 raise ValueError(
                     f"the rules use {label!r}, but the table has no such column: "

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pymoo_sparrow import _checks
@@ -53,6 +54,7 @@ class Source(NamedTuple):
 
     content: Any
     notes: list[str]
+    path: Path | None = None
 
 
 def as_names(names: Any) -> list[Any]:

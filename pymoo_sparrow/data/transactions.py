@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -82,7 +81,7 @@ class Transactions:
         worth = Worth(**_checks.among(options, WORTH_OPTIONS))
         chosen = _recipe(recipe, **_checks.among(options, _RECIPE_OPTIONS))
         source, aside = set_aside(open_source(data, reading), worth, reading)
-        notes, found = source.notes, as_item_rows(source, reading, worth)
+        notes, path, found = source.notes, source.path, as_item_rows(source, reading, worth)
         if found is None:
             rows, stepped, fuzzy, categorical = itemise_table(
                 source.content, chosen, reading, _wanted, _fixed, notes
@@ -117,7 +116,7 @@ class Transactions:
         self.__dict__.update(
             items=tuple(rows.items),
             notes=tuple(notes),
-            path=Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None,
+            path=path,
             column_names=tuple(rows.column_names),
             column_of=rows.column_of,
             n_plain=n_plain,

@@ -42,7 +42,7 @@ def _log_choices(limits: Limits, item: int) -> float:
 
 
 @inline
-def _opened(limits: Limits, item: int, which: int) -> int:
+def opened(limits: Limits, item: int, which: int) -> int:
     """An interval without its lower (0) or upper (1) bound."""
     (low, high), (first, last) = bounds(item), full_range(limits, item)
     return with_bounds(item, low, last) if which else with_bounds(item, first, high)
@@ -63,7 +63,7 @@ def open_idle_bounds(
         for which in range(2):
             item = rule[k]
             if n_bounds(limits, item) == 2:
-                rule[k] = _opened(limits, item, which)
+                rule[k] = opened(limits, item, which)
                 if (
                     size_of(sets, rule[k]) > limits.widest
                     or count(sets, counter, rule[start:end]) != own
@@ -92,7 +92,7 @@ def _is_padded(
                 rest = count_without(sets, counter, rule[start:end], k - start)
                 hits, price = count_without(sets, counter, rule, k), _log_choices(limits, item)
             else:
-                rule[k] = _opened(limits, item, part - 1)
+                rule[k] = opened(limits, item, part - 1)
                 rest, hits = count(sets, counter, rule[start:end]), count(sets, counter, rule)
                 price, rule[k] = _log_choices(limits, rule[k]), item
             if c * rest <= own * hits or (

@@ -8,11 +8,13 @@ from pymoo_sparrow._jit import inner
 from pymoo_sparrow._random import scramble
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.rules.bar import first_at_least
 
 # Entries of `Counter.meter`.
 WORK, SCORED, QUEUED, SPLIT, FOUND, GAVE_UP = range(6)
 # A count that costs less than this is quicker to redo than to look up.
 _WORTH_REMEMBERING = 120
+_NOTHING_KNOWN = np.empty((2, 0), np.int64)
 
 
 class Counter(NamedTuple):
@@ -20,6 +22,7 @@ class Counter(NamedTuple):
 
     words: np.ndarray
     memory: np.ndarray  # (2**k, 2): an itemset's 64-bit hash and its count; newer ones overwrite
+    known: np.ndarray  # (2, n): sorted hashes and their counts; if any, the only source of counts
     subset: np.ndarray  # room to write out an itemset
     meter: np.ndarray
 
@@ -28,6 +31,7 @@ def new_counter(sets: RowSets, width: int, memory_bits: int = 16) -> Counter:
     return Counter(
         counting.new_words(sets),
         np.zeros((2**memory_bits, 2), np.int64),
+        _NOTHING_KNOWN,
         np.empty(width, np.int64),
         np.zeros(16, np.int64),  # padded, so that two threads' meters share no cache line
     )
@@ -45,6 +49,8 @@ def fingerprint(items: np.ndarray) -> int:
 def count(sets: RowSets, counter: Counter, items: np.ndarray) -> int:
     if len(items) <= 1:
         return counting.size_of(sets, items[0]) if len(items) else sets.n_rows
+    if counter.known.shape[1]:
+        return counter.known[1, first_at_least(counter.known[0], fingerprint(items))]
     cost = counting.cost(sets, items)
     if cost < _WORTH_REMEMBERING:
         counter.meter[WORK] += cost

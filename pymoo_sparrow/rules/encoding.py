@@ -7,17 +7,27 @@ The survey's encoding has two bits for each item in turn: presence, then side (1
 
 import numpy as np
 
+from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.data.partitioned import Partitioned
 from pymoo_sparrow.rules.admission import OFF_THRESHOLD
 from pymoo_sparrow.rules.counter import new_counter
 from pymoo_sparrow.rules.decoding import OPEN_FROM, decode
+from pymoo_sparrow.rules.recount import recount, repair_space
 from pymoo_sparrow.rules.ruleset import RuleSet
 from pymoo_sparrow.rules.space import RuleSpace
 
 
 class Encoding:
-    def __init__(self, space: RuleSpace, repair: bool, bits: bool) -> None:
-        self.space, self.repair, self.bits = space, repair, bits
+    def __init__(self, space: RuleSpace, repair: bool, bits: bool, n_jobs: int) -> None:
+        #: Partitioned data is counted apart; vectors are decoded in its sample.
+        self.whole = space if isinstance(space.data, Partitioned) else None
+        self.space, self.repair, self.bits = (
+            space if self.whole is None else repair_space(space),
+            repair,
+            bits,
+        )
+        self.threads = Threads(n_jobs)
         scales = space.data.scales
         if bits and scales:
             raise ValueError("encoding='bits' has no room for bounds: use numeric='bins'")
@@ -40,10 +50,31 @@ class Encoding:
         space = self.space
         sets, limits = space.data.sets, space.limits
         rules, violations = RuleSet.blank(len(X), limits.max_len), np.empty(len(X))
-        counter = new_counter(sets, limits.max_len, memory_bits=6)
         rule_rows = space.rule_rows if self.repair else space.rule_rows[:0]
-        simplify |= limits.productive
-        decode(sets, limits, counter, self.genes, X, rule_rows, simplify, rules, violations)
+        simplify = (simplify or limits.productive) and self.whole is None
+        n_pieces = min(len(X), 2 * self.threads.size) if self.threads.worthwhile else 1
+
+        def decode_piece(k: int) -> None:
+            rows = slice(k * len(X) // n_pieces, (k + 1) * len(X) // n_pieces)
+            counter, own = (
+                new_counter(sets, limits.max_len, memory_bits=6),
+                rules.take(rows) if n_pieces > 1 else rules,
+            )
+            decode(
+                sets,
+                limits,
+                counter,
+                self.genes,
+                X[rows],
+                rule_rows,
+                simplify,
+                own,
+                violations[rows],
+            )
+
+        self.threads.map(decode_piece, n_pieces)
+        if self.whole is not None:
+            return recount(self.whole, rules)
         if space.weighed:
             rows = np.flatnonzero(violations == 0)
             violations[rows[~space.meets_thresholds(rules.take(rows))]] = OFF_THRESHOLD

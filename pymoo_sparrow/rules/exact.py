@@ -21,6 +21,7 @@ def exact_front(
     max_work: float | None = 120.0,
     time_limit: float | None = None,
     progress: bool | None = None,
+    n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """The Pareto front under the problem's constraints, with the shortest rule for each point.
 
@@ -36,6 +37,8 @@ def exact_front(
         Seconds.
     progress
         Whether to show progress; by default, if standard error is a terminal.
+    n_jobs
+        Threads; by default the problem's. The rules do not depend on it.
 
     Examples
     --------
@@ -49,7 +52,13 @@ def exact_front(
         if limit is not None:
             _checks.number(name, limit, 0, above=True)
     front = Front(problem.space)
-    outcome = solve(front, max_work=max_work, time_limit=time_limit, progress=progress)
+    outcome = solve(
+        front,
+        max_work=max_work,
+        time_limit=time_limit,
+        progress=progress,
+        n_jobs=problem.n_jobs if n_jobs is None else n_jobs,
+    )
     if not outcome.proven:
         warnings.warn(outcome.summary, UnprovenFrontWarning, stacklevel=2)
     table = rule_table(problem.space, front.best())

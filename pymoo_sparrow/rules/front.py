@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import moocore
 import numpy as np
 
+from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
 from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.data.partitioned import Partitioned
 from pymoo_sparrow.rules.bar import Bar
-from pymoo_sparrow.rules.constraints import EITHER
 from pymoo_sparrow.rules.measures import Counts
 from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
 from pymoo_sparrow.rules.space import RuleSpace
-from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
 
 _CROWDED = 800
 _NOTABLE_GROWTH = 2e-3
@@ -75,7 +75,7 @@ class Front:
             return False
         space, before = self.space, self.rules
         if space.weighed or not (space.classic or space.bounded):
-            found = self._both_ways(found)
+            found = space.both_ways(found)
             found = found.take(space.meets_thresholds(found))
             self.work += 3000 * found.size + 12 * space.weighed * int(found.counts[:, :2].sum())
             self.work += (
@@ -109,13 +109,15 @@ class Front:
     def best(self) -> RuleSet:
         """The answer, in the space's own objectives, and with no rule beside its mirror image."""
         space, rules = self.space, self.rules
-        if space.classic:
-            return rules
-        if space.bounded:
+        if space.bounded and not space.classic:
             gains = space.gains(rules)
             rows = np.flatnonzero(self.layers(rules, gains) == 0)
             return rules.take(rows[self._settle_ties(rules.take(rows), gains[rows])])
-        if space.limits.single or space.limits.ties == 1:
+        if (
+            space.limits.single
+            or space.limits.ties == 1
+            or (space.classic and not isinstance(space.data, Partitioned))
+        ):
             return rules
         counts, mirrors = Counts(space.data, rules), rules.mirrored()
         place = {
@@ -131,15 +133,6 @@ class Front:
         )
         tied = (counts.antecedent == counts.consequent) & (twin > np.arange(rules.size))
         return rules.take((twin < 0) | (counts.antecedent < counts.consequent) | tied)
-
-    def _both_ways(self, rules: RuleSet) -> RuleSet:
-        """The searches give a rule's more confident direction; other objectives may want either."""
-        if self.space.limits.single:
-            return rules
-        roles = np.where(
-            rules.items < 0, EITHER, self.space.limits.role[np.maximum(rules.items, 0) & BASE_MASK]
-        )
-        return RuleSet.join([rules, rules.take((roles & EITHER == EITHER).all(axis=1)).mirrored()])
 
     def _settle_ties(self, rules: RuleSet, gains: np.ndarray) -> np.ndarray:
         """The rows, in order, less repeats, longer twins, and all but the shortest few on a point."""

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._threads import check_n_jobs
 from pymoo_sparrow.rules.constraints import Constraints
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.measures import resolve
@@ -17,6 +18,8 @@ from pymoo_sparrow.rules.table import rule_table
 
 # The default budgets: a proof is worth waiting for, but learned bounds can never have one.
 PROOF_WORK, SEARCH_WORK = 20.0, 6.0
+# Past this many occurrences of items, the default budget grows with the data.
+_MANY_CELLS = 80_000_000
 _DIAGNOSIS_WORK = 0.1
 _NOT_WORTH_RELAXING = ("per_consequent",)
 
@@ -38,6 +41,7 @@ def mine_rules(
     max_work: float | None = None,
     seed: int = 0,
     progress: bool | None = None,
+    n_jobs: int = -1,
     **options: Any,
 ) -> pd.DataFrame:
     """The best trade-offs of support, confidence and lift: short, significant and unpadded.
@@ -45,7 +49,8 @@ def mine_rules(
     Parameters
     ----------
     data
-        A DataFrame, a list of baskets, a sparse matrix, a `Transactions` or a file's path.
+        A DataFrame, a list of baskets, a sparse matrix, a `Transactions`, a file's path or a
+        Dask DataFrame.
     target
         A column, an item, or several: rules conclude on one of them, and each has its own front.
     alpha
@@ -69,6 +74,8 @@ def mine_rules(
         For the search, which runs only if the front cannot be proven within the budget.
     progress
         Whether to show progress; by default, if standard error is a terminal.
+    n_jobs
+        Threads, -1 for all cores. The rules do not depend on it.
     **options
         `objectives`, more constraints (docs/mining.md), and the options of `Transactions`. Here
         `numeric` is "intervals" unless `per_consequent` or an option for bins is given.
@@ -97,10 +104,13 @@ def mine_rules(
     wants_bins = wants_bins or options.get("bins") or options.get("binning")
     defaults = {"recipe": "analyst", "numeric": "bins" if wants_bins else "intervals"}
     options.update(target=target, alpha=alpha, max_len=max_len, min_count=min_count)
-    space = pose("mine_rules", data, defaults, options, curated=True, depth=fronts)
+    space = pose(
+        "mine_rules", data, defaults, options, check_n_jobs(n_jobs), curated=True, depth=fronts
+    )
     front = Front(space)
-    max_work = max_work or (SEARCH_WORK if space.data.scales else PROOF_WORK)
-    outcome = solve(front, max_work=max_work, seed=seed, progress=progress)
+    usual = SEARCH_WORK if space.data.scales else PROOF_WORK
+    max_work = max_work or usual * max(1, len(space.data.sets.row_items) / _MANY_CELLS)
+    outcome = solve(front, max_work=max_work, seed=seed, progress=progress, n_jobs=n_jobs)
 
     rules, summary = front.best(), outcome.summary
     layers = front.layers(rules, space.gains(rules))

@@ -159,7 +159,8 @@ def follow(
 ) -> int:
     """Edit an archived rule: drop an item, add one, or keep what it shares with a nearby row."""
     items = lane.lists[ITEMSET]
-    leader = below(stream, len(leaders.n_left))
+    # Leaders come by rising count. The first few lie far apart, with most to gain around them.
+    leader = int(len(leaders.n_left) * uniform(stream) ** (1 if limits.single else 2))
     start, end = _side(leaders, leader, uniform(stream) < 0.5)
     side = leaders.items[leader][start:end]
     whole = uniform(stream) < 0.85

@@ -7,6 +7,7 @@ import pandas as pd
 from pymoo.core.problem import Problem
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._threads import check_n_jobs
 from pymoo_sparrow.rules.decoding import BOUND
 from pymoo_sparrow.rules.encoding import Encoding
 from pymoo_sparrow.rules.front import Front
@@ -29,12 +30,14 @@ class ARMProblem(Problem):
     Parameters
     ----------
     data
-        Anything that `Transactions` takes, or a `Transactions`.
+        Anything that `Transactions` takes, a `Transactions` or a Dask DataFrame.
     repair
         Decode every vector to a rule that matches a row. False reads vectors literally.
     encoding
         "bits" is the survey's: x[2i] says whether item i is in the rule, and x[2i + 1] whether it
         is in the consequent.
+    n_jobs
+        Threads for evaluation, `RuleSSA` and `exact_front`; -1 for all cores.
     **options
         `objectives` (docs/measures.md), constraints (`target`, `max_len`, `alpha`, ...: see docs/mining.md), and the options of
         `Transactions`. With a constraint, or without repair, the problem has one inequality
@@ -55,11 +58,18 @@ class ARMProblem(Problem):
     """
 
     def __init__(
-        self, data: Any, *, repair: bool = True, encoding: str = "real", **options: Any
+        self,
+        data: Any,
+        *,
+        repair: bool = True,
+        encoding: str = "real",
+        n_jobs: int = 1,
+        **options: Any,
     ) -> None:
         bits = _checks.choice("encoding", encoding, ("real", "bits")) == "bits"
-        self.space = space = pose("ARMProblem", data, {}, options)
-        self.encoding = Encoding(space, _checks.flag("repair", repair), bits)
+        self.space = space = pose("ARMProblem", data, {}, options, check_n_jobs(n_jobs))
+        self.encoding = Encoding(space, _checks.flag("repair", repair), bits, n_jobs)
+        self.n_jobs = n_jobs
         self.transactions = self.space.data
         if np.count_nonzero(self.transactions.sets.sizes) < 2:
             raise ValueError("the data has a single item, and a rule needs two")
@@ -85,7 +95,7 @@ class ARMProblem(Problem):
         The true front is not behind `pareto_front()`, which pymoo calls for verbose output.
         """
         front = Front(self.space)
-        proven = solve(front, max_work=_STUDY_WORK).proven
+        proven = solve(front, max_work=_STUDY_WORK, n_jobs=self.n_jobs).proven
         F = self.objectives_of(front.best())
         frame = {
             "front": F,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pymoo_sparrow._jit import lean_kernel, pasted
+from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting import RowSets, items_of
 from pymoo_sparrow.rules.constraints import CONSEQUENT
 from pymoo_sparrow.rules.counter import GAVE_UP, QUEUED, WORK, count
@@ -93,7 +94,8 @@ class Proof:
     tried all the shorter rules.
     """
 
-    def __init__(self, front: Front) -> None:
+    def __init__(self, front: Front, n_jobs: int = 1) -> None:
+        self._threads = Threads(n_jobs)
         self.front, self.lanes = front, new_lanes(front.space)
         sizes, limits = front.space.data.sets.sizes, front.space.limits
         # Rare items first keeps the row lists short; targets first lets the rest be no roots.
@@ -171,7 +173,7 @@ class Proof:
         share = int(min(self._slice, work / N_LANES)) + 1
         self._slice = min(self._slice * 3 // 2, _LARGEST_SLICE)
         self._share_out()
-        found = RuleSet.join([self._work_in_lane(k, share) for k in range(N_LANES)])
+        found = RuleSet.join(self._threads.map(lambda k: self._work_in_lane(k, share), N_LANES))
         self._maybe_long.update(map(tuple, found.counts[found.rows_hash == MAYBE_LONG].tolist()))
         self.front.absorb(found)
         if not any(self._tops) and not total(self.lanes, QUEUED):

@@ -9,10 +9,12 @@ from pymoo.core.termination import TerminateIfAny, Termination
 from pymoo.termination.max_gen import MaximumGenerationTermination
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._threads import check_n_jobs
 from pymoo_sparrow.algorithms import budget
 from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.plugin import Plugin, first_population
 from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.rules import recount
 from pymoo_sparrow.rules.admission import MALFORMED
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.problem import ARMProblem
@@ -46,6 +48,8 @@ class RuleSSA(Plugin):
         Rules to start from: a `Sampling`, an array of shape (n, n_var) or a `Population`.
     max_iter
         The length of the Weibull schedule. By default it is read from the termination.
+    n_jobs
+        Threads; by default the problem's. The rules do not depend on it.
 
     Examples
     --------
@@ -61,10 +65,11 @@ class RuleSSA(Plugin):
         self,
         *,
         pop_size: int = 400,
-        producer_share: float = 0.3,
+        producer_share: float = 0.45,
         scout_share: float = 0.1,
         sampling: Any = None,
         max_iter: int | None = None,
+        n_jobs: int | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -73,6 +78,7 @@ class RuleSSA(Plugin):
         self.producer_share = _checks.number("producer_share", producer_share, 0, 1, above=True)
         self.scout_share = _checks.number("scout_share", scout_share, 0, 1)
         self.sampling = sampling
+        self.n_jobs = None if n_jobs is None else check_n_jobs(n_jobs)
         self.max_iter = None if max_iter is None else _checks.whole("max_iter", max_iter, 1)
         if self.termination is None:
             self.termination = TerminateIfAny(_Stalled(), MaximumGenerationTermination(5000))
@@ -81,9 +87,14 @@ class RuleSSA(Plugin):
         if not isinstance(problem, ARMProblem):
             raise TypeError(f"RuleSSA solves an ARMProblem, got {type(problem).__name__}")
         self.front = Front(problem.space)
-        self.search = Search(
-            self.front, self.random_state, self.pop_size, self.producer_share, self.scout_share
+        # Partitioned data is searched in its sample, and each generation's finds are recounted.
+        searched = (
+            self.front
+            if problem.encoding.whole is None
+            else Front(recount.sample_spaces(problem.space)[0])
         )
+        roles, n_jobs = (self.producer_share, self.scout_share), self.n_jobs or problem.n_jobs
+        self.search = Search(searched, self.random_state, self.pop_size, *roles, n_jobs)
         self._asked = False
         self.search.compile()  # before pymoo starts the clock
 
@@ -122,6 +133,9 @@ class RuleSSA(Plugin):
         left = budget.evaluations_left(self)
         self._found, scored = self.search.generation(shape, left if left > 0 else np.inf)
         self.evaluator.n_eval += scored
+        if self.search.front is not self.front:
+            self._found = recount.admitted(self.problem.space, self._found)
+            self.front.absorb(self._found)
         self._forget("off", "pop", "opt")
 
     def next(self) -> None:

@@ -17,7 +17,7 @@ class RowSampling(Sampling):
     def _do(
         self, problem: Any, n_samples: int, *args: Any, random_state: Any = None, **kwargs: Any
     ) -> np.ndarray:
-        space, encoding = problem.space, problem.encoding
+        space, encoding = problem.encoding.space, problem.encoding
         sets, limits, scales, n_genes = (
             space.data.sets,
             space.limits,

@@ -8,6 +8,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, lean_kernel
 from pymoo_sparrow._random import shuffle_front, uniform, weibull
+from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting import RowSets, is_interval
 from pymoo_sparrow.rules import moves
 from pymoo_sparrow.rules.constraints import CONSEQUENT
@@ -22,14 +23,15 @@ from pymoo_sparrow.rules.splits import split_queued
 from pymoo_sparrow.rules.tuning import tune_queued
 
 _STEP_SCALE = 2.0
-_SPLIT_STEPS = 600
+_SPLIT_STEPS = 2500
 _SEEN_BITS = 18
 MAX_BIRDS = N_LANES * QUEUE_LENGTH // 4
 # The front must stand still for a number of birds in this range before the search has stalled.
 _LEAST_PATIENCE, _MOST_PATIENCE = 4000, 80_000
 # Until the front can prune, splitting is wasteful: flock and splits reach full size over these.
 _RAMP_GENERATIONS = 12
-_WALK_ON = 0.85
+# Walks linger on few rows: rules there are needles, and each is worth much hypervolume.
+_WALK_ON, _FEW_ROWS = 0.92, 10
 
 
 class Flock(NamedTuple):
@@ -103,10 +105,12 @@ def _fly(
                 size = _fit(limits, flock, stream, items, size)
                 c = count(sets, lane.counter, items[:size])
             key = fingerprint(items[:size])
-            if flock.seen[key & (len(flock.seen) - 1)] != key:
+            if c > 0 and flock.seen[key & (len(flock.seen) - 1)] != key:
                 flock.visited[first_bird, meter[QUEUED]] = key
                 enqueue(lane, items[:size], c)
             walks_on = _WALK_ON if discovers and not flock.short else 0.3
+            if c > _FEW_ROWS:
+                walks_on = min(walks_on, 0.6)
             if size < 3 or uniform(stream) > walks_on:
                 break
             meter[SCORED] += 1
@@ -121,9 +125,11 @@ class Search:
         front: Front,
         random_state: np.random.Generator,
         pop_size: int = 400,
-        producer_share: float = 0.3,
+        producer_share: float = 0.45,
         scout_share: float = 0.1,
+        n_jobs: int = 1,
     ) -> None:
+        self._threads = Threads(n_jobs)
         self.front, self.pop_size = front, pop_size
         self.producer_share, self.scout_share = producer_share, scout_share
         limits = front.space.limits
@@ -171,7 +177,7 @@ class Search:
         visited = np.zeros((N_LANES, QUEUE_LENGTH), np.int64)
         grown = min(1, (self.generations + 1) / _RAMP_GENERATIONS) ** 2
         size = math.ceil(max(grown * self.pop_size, min(self.pop_size, 2 * N_LANES)))
-        steps = max(int(grown * _SPLIT_STEPS), 24) if space.bounded else 64
+        steps = max(int(grown**2 * _SPLIT_STEPS), 24) if space.bounded else 64
         flock = Flock(
             leaders=self.front.rules,
             seeds=self.seeds,
@@ -199,7 +205,7 @@ class Search:
             meter[SPLIT] = meter[QUEUED] = 0
             return take_finds(space, bar, lane, 0)
 
-        found = RuleSet.join([fly(k) for k in range(N_LANES)])
+        found = RuleSet.join(self._threads.map(fly, N_LANES))
         # With intervals, tuning the same itemset again can lead elsewhere.
         if grown == 1 and not space.data.scales:
             visited = visited[visited != 0]

@@ -3,10 +3,12 @@
 import math
 import sys
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pymoo_sparrow.data.partitioned import Partitioned
+from pymoo_sparrow.rules import recount
 from pymoo_sparrow.rules.front import Front
 from pymoo_sparrow.rules.proof import Proof
 from pymoo_sparrow.rules.search import Search
@@ -28,12 +30,18 @@ class Outcome(NamedTuple):
 
 class _Run:
     def __init__(
-        self, front: Front, max_work: float, time_limit: float, seed: int, progress: bool
+        self,
+        front: Front,
+        max_work: float,
+        time_limit: float,
+        seed: int,
+        progress: bool,
+        n_jobs: int,
     ) -> None:
         self.front, self.progress = front, progress
         self.max_work, self.time_limit = max_work * WORK_UNIT, time_limit
-        self.proof = Proof(front)
-        self.search = Search(front, np.random.default_rng(seed))
+        self.proof = Proof(front, n_jobs)
+        self.search = Search(front, np.random.default_rng(seed), n_jobs=n_jobs)
         self.start = time.perf_counter()
         self._shown = 0
 
@@ -47,7 +55,7 @@ class _Run:
         share = max(self.work / self.max_work, elapsed / self.time_limit)
         if self.progress and elapsed > 1:
             line = (
-                f"{doing}: {self.front.rules.size} rules, {share:.0%} of the budget (Ctrl-C stops)"
+                f"{doing}: {self.front.rules.size} found, {share:.0%} of the budget (Ctrl-C stops)"
             )
             print(f"\r{line:<{self._shown}}", end="", file=sys.stderr, flush=True)
             self._shown = max(self._shown, len(line))
@@ -83,11 +91,16 @@ def solve(
     time_limit: float | None = None,
     seed: int = 0,
     progress: bool | None = None,
+    n_jobs: int = 1,
 ) -> Outcome:
     """Fill `front`. Without `time_limit`, the result depends on nothing but the arguments."""
+    if isinstance(front.space.data, Partitioned):
+        return _solve_in_samples(
+            front, max_work, time_limit, seed=seed, progress=progress, n_jobs=n_jobs
+        )
     if progress is None:
         progress = sys.stderr is not None and sys.stderr.isatty()
-    run = _Run(front, max_work or math.inf, time_limit or math.inf, seed, progress)
+    run = _Run(front, max_work or math.inf, time_limit or math.inf, seed, progress, n_jobs)
     interrupted = False
     try:
         run.go()
@@ -118,3 +131,20 @@ def solve(
         if proof.tried_length > 1 and not proof.finished:
             summary += f" Every rule of up to {proof.tried_length} items was tried."
     return Outcome(proof.proven, interrupted, summary)
+
+
+def _solve_in_samples(
+    front: Front, max_work: float | None, time_limit: float | None, **options: Any
+) -> Outcome:
+    spaces, interrupted = recount.sample_spaces(front.space), False
+    for space in spaces:
+        if not interrupted:
+            candidates, seconds = Front(space), time_limit and time_limit / len(spaces)
+            interrupted = solve(
+                candidates, max_work=max_work, time_limit=seconds, **options
+            ).interrupted
+            front.absorb(recount.admitted(front.space, candidates.rules))
+    how = "before Ctrl-C" if interrupted else "in a sample"
+    return Outcome(
+        False, interrupted, f"The front is unproven: it was found {how}, and counted on all rows."
+    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.data.partitioned import open_data
 from pymoo_sparrow.data.reading import as_names
 from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions
 from pymoo_sparrow.rules import fisher, measures
@@ -151,6 +152,15 @@ class RuleSpace:
             meets &= (lift > 1) & (support * slack * self.data.n_rows >= self.limits.min_count)
         return meets
 
+    def both_ways(self, rules: RuleSet) -> RuleSet:
+        """The searches give a rule's more confident direction; other objectives may want either."""
+        if self.limits.single:
+            return rules
+        roles = np.where(
+            rules.items < 0, EITHER, self.limits.role[np.maximum(rules.items, 0) & BASE_MASK]
+        )
+        return RuleSet.join([rules, rules.take((roles & EITHER == EITHER).all(axis=1)).mirrored()])
+
     def groups(self, rules: RuleSet) -> np.ndarray:
         """Which front each rule belongs to."""
         if self.limits.single:
@@ -168,7 +178,12 @@ class RuleSpace:
 
 
 def pose(
-    caller: str, data: Any, defaults: Mapping[str, Any], options: Mapping[str, Any], **style: Any
+    caller: str,
+    data: Any,
+    defaults: Mapping[str, Any],
+    options: Mapping[str, Any],
+    n_jobs: int,
+    **style: Any,
 ) -> RuleSpace:
     """Sort a caller's keywords into constraints, objectives and options for reading the data."""
     _checks.keywords(caller, options, CONSTRAINT_OPTIONS | DATA_OPTIONS | {"objectives"})
@@ -177,7 +192,8 @@ def pose(
     if not isinstance(data, Transactions):
         targets = as_names(constraints.target)
         wanted = targets + as_names(constraints.antecedents) + as_names(constraints.consequents)
-        data = Transactions(data, **{**defaults, **reading}, _wanted=wanted, _fixed=targets)
+        reading = {**defaults, **reading, "_wanted": wanted, "_fixed": targets}
+        data = open_data(data, reading, n_jobs, may_sample=style.get("curated", False))
     elif reading:
         raise ValueError(f"{next(iter(reading))}= cannot apply: the data is already Transactions")
     return RuleSpace(data, constraints, options.get("objectives"), **style)
@@ -205,5 +221,5 @@ def _usable_per_row(data: Transactions, usable: np.ndarray) -> np.ndarray:
     if not usable[sets.sizes > 0].all():
         barred = np.flatnonzero(~usable[sets.row_items])
         rows = sets.row_start.searchsorted(barred, "right") - 1
-        lengths -= np.bincount(rows, minlength=data.n_rows)
+        lengths -= np.bincount(rows, minlength=len(lengths))
     return lengths

@@ -18,7 +18,7 @@ import numpy as np
 # Code from these is known by name; `compare` adds the versions that matter.
 _LIBRARIES = {"builtins", "numpy", "scipy", "pandas", "pymoo", "pymoo_sparrow", "numba", "sklearn"}
 # Attributes that say how or where, not what: pymoo's cache and runner, and the data's origin.
-_INCIDENTAL = {"cache", "elementwise_runner", "n_jobs", "notes", "path"}
+_INCIDENTAL = {"cache", "elementwise_runner", "n_jobs", "threads", "notes", "path"}
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:

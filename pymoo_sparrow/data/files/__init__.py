@@ -116,6 +116,6 @@ def _read_sheet(raw: IO[bytes], reading: Reading) -> Source:
     sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
     name = max(sheets, key=lambda name: sheets[name].size)
     text = io.StringIO(sheets[name].to_csv(index=False, header=False, lineterminator="\n"))
-    content, notes = _read_text(text, ".csv", replace(reading, sep=","))
+    content, notes, _ = _read_text(text, ".csv", replace(reading, sep=","))
     others = " (the largest; choose another with sheet=)" if len(names) > 1 else ""
     return Source(content, [f"Read sheet {name!r}{others}.", *notes[1:]])

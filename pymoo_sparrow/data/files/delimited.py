@@ -6,6 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from sys import intern
 from typing import IO, Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def read_delimited(
 
 
 def _read_baskets(file: IO[str], sep: str) -> list[list[Any]]:
-    baskets = [basket for row in _rows(file, sep) if (basket := filled(row))]
+    baskets = [basket for row in _rows(file, sep) if (basket := list(map(intern, filled(row))))]
     counts = Counter(item for basket in baskets for item in basket)
     if runaway := next((item for item in counts if item.count("\n") > 1), None):
         raise ValueError(f"a quotation mark before {runaway!r:.40} is never closed")

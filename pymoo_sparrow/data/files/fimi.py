@@ -1,6 +1,7 @@
 """Baskets of whole numbers: FIMI, and SPMF with its item names and utilities."""
 
 import re
+from functools import cache
 from typing import IO, Any
 
 from pymoo_sparrow.data.reading import Source
@@ -23,6 +24,7 @@ def read_fimi(file: IO[str]) -> Source:
     """A basket with utilities becomes a dict from item to utility."""
     baskets: list[Any] = []
     names: dict[int, str] = {}
+    shared_int = cache(int)  # one object for each item, not for each occurrence
     for number, line in enumerate(file, 1):
         line = line.strip()
         try:
@@ -31,7 +33,7 @@ def read_fimi(file: IO[str]) -> Source:
                 names[int(item)] = name
             elif line and not line.startswith(_COMMENT):
                 listed, _, utilities = line.partition(":")
-                items: list[Any] = list(map(int, listed.split()))
+                items: list[Any] = list(map(shared_int, listed.split()))
                 if names:
                     items = [names.get(item, item) for item in items]
                 if utilities:

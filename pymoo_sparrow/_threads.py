@@ -1,0 +1,49 @@
+"""Running independent pieces of compiled work on several threads."""
+
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from numbers import Integral
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
+# Below this, handing pieces to threads costs more than it saves.
+_WORTH_SHARING_SECONDS = 0.002
+
+
+@cache
+def _pool(n_threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(n_threads, "pymoo-sparrow")
+
+
+if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def check_n_jobs(n_jobs: Any) -> int:
+    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores, got {n_jobs!r}")
+    return int(n_jobs)
+
+
+class Threads:
+    """Maps a function over pieces, in parallel if the last map was long enough to gain by it."""
+
+    def __init__(self, n_jobs: int) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.size = max(
+            1, check_n_jobs(n_jobs) if n_jobs > 0 else (cores or 1) + 1 + check_n_jobs(n_jobs)
+        )
+        self._last_seconds = 1.0
+
+    @property
+    def worthwhile(self) -> bool:
+        return self.size > 1 and self._last_seconds > _WORTH_SHARING_SECONDS
+
+    def map(self, function: Callable[[int], Result], n_pieces: int) -> list[Result]:
+        shared, start = self.worthwhile and n_pieces > 1, time.perf_counter()
+        results = list((_pool(self.size).map if shared else map)(function, range(n_pieces)))
+        self._last_seconds = time.perf_counter() - start
+        return results
