@@ -25,7 +25,7 @@ from problems import get_problem
 from pymoo_sparrow.plots import save_picture, save_report
 
 # A feature, its library call, its command line, and a peer's name and call.
-Case = tuple[str, Callable[[], Any], str | None, str | None, Callable[[], Any] | None]
+Case = tuple[str, Callable[[], Any], str | None, Any, Callable[[], Any] | None]
 
 
 def write_inputs(folder: Path, n_rows: int) -> tuple[pd.DataFrame, list[list[int]]]:

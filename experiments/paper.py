@@ -120,8 +120,8 @@ def rules(bench: Bench) -> None:
     posed = {
         name: ARMProblem(bench.load(name)) for name in PAPER_SETS[: 1 if bench.quick else None]
     }
-    sizes = [(name, p.transactions.n_rows, p.transactions.n_items) for name, p in posed.items()]
-    table = pd.DataFrame(sizes, columns=["set", "rows", "items"])
+    shapes = [(name, p.transactions.n_rows, p.transactions.n_items) for name, p in posed.items()]
+    table = pd.DataFrame(shapes, columns=["set", "rows", "items"])
     table[["paper's rows", "paper's items"]] = published.TABLE_5[: len(posed)]
     bench.show("Table 5", table)
 

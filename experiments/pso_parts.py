@@ -49,7 +49,7 @@ def main() -> None:
     names = ["iris"] if bench.quick else ["iris", "australian", "abalone"]
     tables = {name: ARMProblem(bench.load(name)) for name in names}
     seeds, budget, n_jobs = (1, 90, 1) if bench.quick else (4, 5000, -1)
-    mix: dict[str, Any] = {"update": pso.Standard(), "control": pso.LinearInertia()}
+    mix: dict[str, Any] = {"update": pso.Standard(), "leader": pso.GlobalBest()}
     for stage, parts in STAGES.items():
         named = {cls.__name__.replace("NoneType", "the problem's own"): cls() for cls in parts}
         algorithms = {name: ModularPSO(**{**mix, stage: part}) for name, part in named.items()}

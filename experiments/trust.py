@@ -1,4 +1,4 @@
-"""Whether mine_rules' default answers can be trusted: noise, planted rules, new data; and its speed."""
+"""mine_rules' defaults on noise, on planted rules and on new data; and their speed."""
 
 import warnings
 from typing import Any

@@ -3,9 +3,14 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numba import njit, types
+import numba
+import numpy as np
+from numba import types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+njit: Any = numba.njit  # its stubs lack some of the options used here
+#: Widens an index in compiled code, so that a helper is compiled for one type only.
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 

@@ -320,11 +320,11 @@ def test_tiny_populations(case, size):
 
 @pytest.mark.parametrize("cls", ALGORITHMS)
 def test_wrong_arguments_are_refused(cls):
-    with pytest.raises(TypeError, match="unknown keyword 'popsize'. Did you mean 'pop_size'"):
+    with pytest.raises(TypeError, match=r"unknown keyword 'popsize'. Did you mean 'pop_size'"):
         cls(popsize=3)
-    with pytest.raises(ValueError, match="pop_size must be .* got 0"):
+    with pytest.raises(ValueError, match=r"pop_size must be .* got 0"):
         cls(pop_size=0)
-    with pytest.raises(TypeError, match="pop_size must be .* got 2.5"):
+    with pytest.raises(TypeError, match=r"pop_size must be .* got 2.5"):
         cls(pop_size=2.5)
     problem = rule_problem(cls)
     used = minimize(problem, cls(), ("n_gen", 2)).algorithm

@@ -1,4 +1,4 @@
-"""The examples in the docs and docstrings run; so do the wheel and the paper's quick reproduction."""
+"""The examples in the docs and docstrings run; so do the wheel and the paper's quick mode."""
 
 import doctest
 import importlib

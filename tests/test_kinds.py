@@ -142,7 +142,7 @@ def test_fuzzy_significance_and_certainty_follow_the_surveys_equations(tmp_path)
     for name in ("rules.json", "rules.csv"):
         save_rules(rules, tmp_path / name)
     pd.testing.assert_frame_equal(score_rules(load_rules(tmp_path / "rules.json"), TABLE), rules)
-    with pytest.raises(ValueError, match="only a .json rule file"):
+    with pytest.raises(ValueError, match=r"only a \.json rule file"):
         score_rules(tmp_path / "rules.csv", TABLE)
 
 

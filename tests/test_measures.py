@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.stats import entropy
 
 from pymoo_sparrow import mine_rules, score_rules
 from pymoo_sparrow.rules.measures import GROUPS
@@ -31,7 +32,7 @@ def test_every_measure_on_one_table():
         "chi_squared": stats.chi2_contingency(table, correction=False).statistic,
         "imbalance": 1 / 6, "j_measure": 0.3 * math.log(1.5) + 0.1 * math.log(0.5), "kappa": 0.4,
         "laplace": 4 / 6, "max_confidence": 0.75, "odds_ratio": 6, "phi": 10 / math.sqrt(600),
-        "mutual_information": stats.entropy([4, 6]) + stats.entropy([5, 5]) - stats.entropy([3, 1, 2, 4]),
+        "mutual_information": entropy([4, 6]) + entropy([5, 5]) - entropy([3, 1, 2, 4]),
         "recall": 0.6, "relative_risk": 2.25, "rule_power_factor": 0.225,
         "yules_y": (math.sqrt(6) - 1) / (math.sqrt(6) + 1),
         "confidence_low": wilson.low, "confidence_high": wilson.high,

@@ -216,7 +216,7 @@ PARTS = [
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("stage", "cls"), PARTS)
 def test_every_part_optimises_one_or_several_objectives(stage, cls):
-    algorithm = ModularPSO(**{"update": pso.Standard(), stage: cls()})
+    algorithm = ModularPSO(**{"update": pso.Standard(), "leader": pso.GlobalBest(), stage: cls()})
     assert (
         minimize(get_problem("f1", n_var=4, shifted=True), algorithm, ("n_gen", 80), seed=1).F[0]
         < 30

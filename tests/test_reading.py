@@ -63,6 +63,8 @@ VARIANTS = {
     "month name.csv": TABLE.to_csv(index=False, date_format="%d %b %Y"),
     "money.csv": TABLE.to_csv(index=False, float_format="${:,.2f}".format),
     "case.csv": CSV.replace("red", "RED", 2).replace("True", "TRUE"),
+    "units.csv": CSV.replace("\n", "\nkg,,date,,\n", 1),
+    "stray word.csv": TABLE.to_csv(index=False, na_rep="about 5"),
     "total.csv": CSV + "Total,,,,\n",
     "header twice.csv": CSV + CSV.splitlines()[0] + "\n",
     "trailing separator.csv": CSV.replace("\n", ",\n"),

@@ -29,7 +29,7 @@ from pymoo_sparrow.data import partitioned
 from tests import plain
 from tests.test_mining import linked_table
 
-pytestmark = pytest.mark.xdist_group("scale")
+pytestmark = [pytest.mark.xdist_group("scale"), pytest.mark.filterwarnings("ignore:Sending large")]
 RARE = frozenset({"site=far", "state=odd"})
 
 

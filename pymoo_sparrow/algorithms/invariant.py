@@ -157,7 +157,7 @@ class InvariantSSA(Swarm):
 
     def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
         X, best = self.flock.X, self.elite.points
-        n_producers, n_followers, n_scouts = self._counts = self._roles()
+        n_producers, _, n_scouts = self._counts = self._roles()
         if self.gaussian is None:
             F = np.clip(best.F, -1e150, 1e150)
             unit_F = (F - F.min(axis=0)) / np.maximum(np.ptp(F, axis=0), 1e-300)

@@ -20,6 +20,10 @@ _HOOKS = ("infill", "advance", "_infill", "_advance")
 class Plugin(Algorithm):
     """An `Algorithm` that refuses what pymoo would let pass in silence."""
 
+    output: Any
+    termination: Any
+    is_initialized: bool
+
     def __init__(self, **kwargs: Any) -> None:
         constructors = [vars(cls).get("__init__") for cls in type(self).__mro__[:-1]]
         known = {name for init in constructors if init for name in _parameters(init)}

@@ -61,7 +61,8 @@ class Points(NamedTuple):
 
     @classmethod
     def join(cls, parts: Sequence["Points"]) -> "Points":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        X, F, cv, extras = zip(*parts, strict=True)
+        return cls(np.concatenate(X), np.concatenate(F), np.concatenate(cv), np.concatenate(extras))
 
     def take(self, rows: np.ndarray) -> "Points":
         return Points(self.X.take(rows, 0), self.F.take(rows, 0), self.cv[rows], self.extras[rows])

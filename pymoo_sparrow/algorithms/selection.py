@@ -123,7 +123,7 @@ def improves(new: Points, old: Points, random_state: np.random.Generator) -> np.
     """Row by row, whether `new` replaces `old`. A coin decides between two trade-offs."""
     wins, loses = (new.F < old.F).any(axis=1), (new.F > old.F).any(axis=1)
     if new.F.shape[1] > 1:
-        loses &= random_state.random(len(wins)) < 0.5
+        loses &= random_state.random(len(new.F)) < 0.5
     return (new.cv < old.cv) | ((new.cv <= 0) & wins & ~loses)
 
 

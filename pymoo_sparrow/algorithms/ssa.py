@@ -12,6 +12,7 @@ import numpy as np
 from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import below, normal, shuffle_front, sign, uniform
+from pymoo_sparrow.algorithms.selection import best_row
 from pymoo_sparrow.algorithms.swarm import Swarm
 
 _LARGEST_EXPONENT = 700.0
@@ -121,7 +122,6 @@ class SSA(Swarm):
     """
 
     greedy = True
-    n_batches = 2
 
     def __init__(
         self,
@@ -145,27 +145,47 @@ class SSA(Swarm):
     def _best_scout(self, fitness: np.ndarray, bird: int) -> np.ndarray:
         return escape(self.stream, self.flock.X, fitness, bird)
 
+    def _setup(self, problem: Any, **kwargs: Any) -> None:
+        super()._setup(problem, **kwargs)
+        # On several objectives leaders come from the archive, so followers need not wait.
+        self.n_batches = 2 if problem.n_obj == 1 else 1
+
     def _birds(self, share: float) -> int:
-        return max(1, int(share * self.pop_size + 0.5))
+        return int(share * self.pop_size + 0.5) or 1
 
     def _cost(self) -> float:
         return self.pop_size + self._birds(self.scout_share)
 
     def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
-        X, n_producers = self.flock.X, self._birds(self.producer_share)
-        if batch == 0:  # Equation 3
-            if self.random_state.random() < self.safety_threshold:
-                trials = X[:n_producers] * self._multipliers(n_producers)[:, None]
-            else:
-                trials = X[:n_producers] + self._steps(n_producers)[:, None]
-            return self.everyone[:n_producers], trials
+        producers = self.everyone[: self._birds(self.producer_share)]
+        if self.n_batches == 1:
+            birds, trials = self._follow_and_scout(
+                len(producers), self.elite.points.X, self.elite.points.X
+            )
+            return np.concatenate((producers, birds)), np.concatenate(
+                (self._produce(len(producers)), trials)
+            )
+        if batch == 0:
+            return producers, self._produce(len(producers))
+        produced = self.trials[0]
+        row = best_row(produced.F, produced.cv)
+        return self._follow_and_scout(len(producers), produced.X[row : row + 1], self.flock.X[:1])
 
-        n_scouts = self._birds(self.scout_share)
+    def _produce(self, n: int) -> np.ndarray:
+        """Equation 3."""
+        if self.random_state.random() < self.safety_threshold:
+            return self.flock.X[:n] * self._multipliers(n)[:, None]
+        return self.flock.X[:n] + self._steps(n)[:, None]
+
+    def _follow_and_scout(
+        self, n_producers: int, leaders: np.ndarray, best: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        X, n_scouts = self.flock.X, self._birds(self.scout_share)
         birds = cast_roles(self.stream, self.pop_size, n_producers, n_scouts)
-        followers, scouts = birds[:-n_scouts], birds[-n_scouts:]
-        best_producer, best = self._leaders(self.trials[0]), self._leaders(self.flock)
-        followed = follow(self.stream, X, followers, best_producer, self._steps(len(followers)))
-        scouted = approach(self.stream, X, scouts, best, self._steps(n_scouts * X.shape[1]))
+        scouts, n_followers = birds[-n_scouts:], len(birds) - n_scouts
+        steps = self._steps(n_followers + n_scouts * X.shape[1])
+        followed = follow(self.stream, X, birds[:n_followers], leaders, steps)
+        scouted = approach(self.stream, X, scouts, best, steps[n_followers:])
         fitness, _ = self._fitness()
         for k, bird in enumerate(scouts.tolist()):
             if fitness[bird] <= fitness[0]:

@@ -17,7 +17,6 @@ from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_as
 from pymoo_sparrow.algorithms.points import Points
 from pymoo_sparrow.algorithms.selection import (
     best_first,
-    best_row,
     penalised,
     replace_members,
     thin,
@@ -108,13 +107,6 @@ class Swarm(Plugin):
         best = self.elite.points
         return penalised(self.flock.F, self.flock.cv, best.F[0, 0], best.cv[0])
 
-    def _leaders(self, among: Points) -> np.ndarray:
-        """Positions to draw a leader from: the best of `among`, or the Pareto archive."""
-        if self.problem.n_obj > 1:
-            return self.elite.points.X
-        row = best_row(among.F, among.cv)
-        return among.X[row : row + 1]
-
     @cached_property
     def pop(self) -> Population:
         return self.flock.population(self._dtype)
@@ -130,6 +122,7 @@ class Swarm(Plugin):
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         self.lower, self.upper = box(problem)
         self.stream = new_stream(self.random_state)
+        self.everyone = np.arange(0)
         self.trials: list[Points] = []
         self._members: list[np.ndarray] = []
         self._asked: Population | None = None
@@ -213,11 +206,13 @@ class Swarm(Plugin):
     def _accept(self, batch: Points) -> bool:
         """Take in an evaluated batch, and tell whether it ends the generation."""
         self.trials.append(batch)
-        if self.elite.add(batch):
-            self._forget("opt")
         if len(self.trials) < self.n_batches and budget.evaluations_left(self) > 0:
             return False
         pool = Points.join([self.flock, *self.trials])
+        # On one objective the pool's best will do, which saves a call for each batch.
+        for fresh in [pool] if self.problem.n_obj == 1 else self.trials:
+            if self.elite.add(fresh):
+                self._forget("opt")
         self._settle(pool.take(self._survivors(pool)))
         self._members = []
         self._forget("pop", "off")
@@ -230,4 +225,6 @@ class Swarm(Plugin):
         return best_first(pool.F, pool.cv)[: self.pop_size]
 
     def _settle(self, flock: Points) -> None:
-        self.flock, self.pop_size, self.everyone = flock, len(flock.X), np.arange(len(flock.X))
+        self.flock, self.pop_size = flock, len(flock.X)
+        if len(self.everyone) != self.pop_size:
+            self.everyone = np.arange(self.pop_size)

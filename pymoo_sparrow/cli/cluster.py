@@ -63,6 +63,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
         agree = False
     if not agree:
         raise ValueError(
-            "with --scheduler, a large text file must be a plain table under its header; see sep= and decimal="
+            "with --scheduler, a large text file must be a plain table under its header; "
+            "see sep= and decimal="
         )
     return dd.read_csv(path, dtype=kinds, **settings)

@@ -37,7 +37,7 @@ def several(*flags: str, metavar: str = "COLUMN", help: str) -> Decorator:
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options on the command line, as the library's keywords."""
     source = click.get_current_context().get_parameter_source
-    chosen = {
+    chosen: dict[str, Any] = {
         name: list(value) if isinstance(value, tuple) else value
         for name, value in options.items()
         if source(name) is click.core.ParameterSource.COMMANDLINE

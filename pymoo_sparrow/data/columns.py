@@ -47,7 +47,7 @@ class Layer(NamedTuple):
 
 def value_text(value: Any) -> str:
     """A cell as it reads in a label. A gap makes pandas turn 1 into 1.0; this turns it back."""
-    if isinstance(value, float | np.floating) and abs(value) < 2**53 and value == int(value):
+    if isinstance(value, float | np.floating) and abs(float(value)) < 2**53 and value == int(value):
         return str(int(value))
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return str(pd.Timestamp(value)).removesuffix(" 00:00:00")

@@ -12,7 +12,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from pymoo_sparrow._jit import inline, inner, kernel, pasted
+from pymoo_sparrow._jit import inline, inner, int64, kernel, pasted
 
 # An item gets bits if it is on at least one row in this many: at most 32 bytes per occurrence.
 DENSE_FROM = 256
@@ -34,14 +34,16 @@ class RowSets(NamedTuple):
     row_items: np.ndarray
 
 
-@intrinsic
-def popcount(typing_context: Any, word: Any) -> Any:
+def _ctpop(typing_context: Any, word: Any) -> Any:
     """LLVM's ctpop, which it vectorises where the processor allows."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
     return types.int64(types.uint64), generate
+
+
+popcount: Any = intrinsic(_ctpop)
 
 
 @kernel
@@ -181,7 +183,7 @@ def _filter_rare(sets: RowSets, items: np.ndarray, rare: int, rows: np.ndarray) 
     found = 0
     for row in _rows_of_rare(sets, rare):
         for item in items:
-            if item != rare and not holds(sets, item, np.int64(row)):
+            if item != rare and not holds(sets, item, int64(row)):
                 break
         else:
             if len(rows):
@@ -320,11 +322,11 @@ def implied_items(
         return 0, 0
     listed, size = _is_rare(sets, rarest(sets, items)), 0
     for entry in items_of(sets, first):
-        item = np.int64(entry)
+        item = int64(entry)
         implied = sets.sizes[item] >= found
         if implied and listed:
             for k in range(1, found):
-                implied = holds(sets, item, np.int64(rows[k]))
+                implied = holds(sets, item, int64(rows[k]))
                 if not implied:
                     break
         elif implied:
@@ -349,7 +351,7 @@ def overlaps(sets: RowSets, words: np.ndarray, item: int, least: int) -> bool:
     if not _is_rare(sets, item):
         return _count_within(sets.bits, sets.slot, item, words) >= least
     for row in _rows_of_rare(sets, item):
-        least -= _bit(words, np.int64(row))
+        least -= _bit(words, int64(row))
     return least <= 0
 
 

@@ -113,7 +113,7 @@ class Scales:
     """All of a table's scales, and the arrays by which compiled code moves their bounds."""
 
     def __init__(self, sets: counting.RowSets, columns: Sequence[tuple[str, int, Stepped]]) -> None:
-        """`columns` are (name, base item, steps); the first rows of `sets.bits` are kept for them."""
+        """`columns` are (name, base item, steps). Their prefixes lead `sets.bits`."""
         n_items = len(sets.sizes)
         self.by_base: dict[int, Scale] = {}
         #: Each item as the searches know it: a scale's bin is an interval like any other.

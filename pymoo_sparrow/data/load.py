@@ -34,9 +34,9 @@ def open_source(data: Any, reading: Reading) -> Source:
     if isinstance(data, np.ndarray) and data.ndim == 2:
         data = pd.DataFrame(data)
     if hasattr(data, "tocoo"):
-        _check_size(*data.shape, MAX_ITEMS)
+        _check_size(data.shape, MAX_ITEMS)
     elif isinstance(data, pd.DataFrame):
-        _check_size(*data.shape, MAX_COLUMNS)
+        _check_size(data.shape, MAX_COLUMNS)
         if not data.columns.map(str).is_unique:
             twice = data.columns[data.columns.map(str).duplicated()][0]
             raise ValueError(f"two columns are both called {twice!r}; rename one")
@@ -56,7 +56,8 @@ def open_source(data: Any, reading: Reading) -> Source:
     return Source(data, notes, path)
 
 
-def _check_size(n_rows: int, n_columns: int, most_columns: int) -> None:
+def _check_size(shape: tuple[int, int], most_columns: int) -> None:
+    n_rows, n_columns = shape
     if n_rows > MAX_ROWS or n_columns > most_columns:
         raise ValueError(
             f"the data has {n_rows:,} rows and {n_columns:,} columns; "

@@ -39,7 +39,8 @@ def with_negations(rows: ItemRows, names: Any, categorical: list[str]) -> ItemRo
     eligible = np.isin(rows.column_of, columns) | (not rows.column_names)
     n_rows, chosen = len(rows.row_start) - 1, _chosen(rows, names, eligible)
     row_of = np.arange(n_rows, dtype=np.int32).repeat(np.diff(rows.row_start))
-    holders, ids = [row_of], [rows.row_items]
+    holders: list[np.ndarray] = [row_of]
+    ids = [rows.row_items]
     for number, item in enumerate(chosen, len(rows.items)):
         lacking = np.full(n_rows, not rows.column_names)
         if rows.column_names:

@@ -136,7 +136,7 @@ class Partitioned(Transactions):
         missing = ("", "?") if options.get("recipe") == "analyst" else ("",)
         codes = parts.derive(partitions.code_part, coders, reading, missing)
 
-        below = np.append(0, sum(codes.gather(partitions.tally_part, n_codes)).cumsum())
+        below = np.append(0, np.sum(codes.gather(partitions.tally_part, n_codes), axis=0).cumsum())
         column_starts = np.append(0, np.cumsum(n_codes))
         self.__dict__.update(
             vars(sample), sample=sample, random_sample=_head(sample, len(random)), _codes=codes
@@ -168,7 +168,9 @@ class Partitioned(Transactions):
         """The exact counts of the rows of `itemsets`, which are padded with -1 at the end."""
         items = np.unique(itemsets[itemsets >= 0])
         numbered = np.where(itemsets >= 0, items.searchsorted(itemsets), -1)
-        return sum(self._codes.gather(partitions.count_part, self._ranges(items), numbered))
+        return np.sum(
+            self._codes.gather(partitions.count_part, self._ranges(items), numbered), axis=0
+        )
 
     def count(self, itemset: Iterable[Hashable]) -> int:
         numbers = [self.number_of.get(item, -1) for item in itemset]

@@ -5,7 +5,9 @@ codes, and counting a batch of itemsets takes one visit to each part.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -48,6 +50,10 @@ class Slices:
         return Slices(self.gather(function, *shared), self.n_jobs)
 
 
+def _apply(function: Callable[..., Any], shared: tuple[Any, ...], part: Any, k: int) -> Any:
+    return function(part, k, *shared)
+
+
 class Partitions(Slices):
     """Parts on Dask's workers. They keep their lineage, so a lost one is made again."""
 
@@ -58,8 +64,11 @@ class Partitions(Slices):
     def _tasks(self, function: Callable[..., Any], shared: Sequence[Any]) -> list[Any]:
         from dask import delayed
 
-        once = [delayed(value, traverse=False) for value in shared]
-        return [delayed(function)(part, k, *once) for k, part in enumerate(self.parts)]
+        # Inside the task, not beside it: Dask might move a partition to where a dependency is.
+        task = delayed(
+            partial(_apply, function, tuple(shared)), name=function.__name__ + uuid4().hex
+        )
+        return [task(part, k) for k, part in enumerate(self.parts)]
 
     def gather(self, function: Callable[..., Any], *shared: Any) -> list[Any]:
         from dask import compute
@@ -133,7 +142,7 @@ def tally_part(codes: list[np.ndarray], _: int, sizes: list[int]) -> np.ndarray:
 def count_part(
     codes: list[np.ndarray], _: int, ranges: np.ndarray, itemsets: np.ndarray
 ) -> np.ndarray:
-    """`ranges` has an item's (column, low, high) in each row; `itemsets` are rows of it, then -1."""
+    """`ranges` has each item's (column, low, high); `itemsets` list rows of it, then -1."""
     n_rows, lengths = len(codes[0]), (itemsets >= 0).sum(axis=1)
     counts, starts = np.zeros(len(itemsets), np.int64), np.zeros(len(itemsets), np.int64)
     for start in range(0, n_rows, _BLOCK_ROWS):

@@ -55,7 +55,7 @@ def _is_one_hot(frame: pd.DataFrame) -> bool:
         if (cells < 0).any() or (cells != np.floor(cells)).any():
             return False
         n_filled += len(cells)
-        n_above_one += np.count_nonzero(cells > 1)
+        n_above_one += int(np.count_nonzero(cells > 1))
         if len(cells) == len(frame) > 3 and (cells > 1).any():
             return False  # a quantity that every row has is a measurement
     return 4 * n_above_one <= n_filled or 5 * n_filled <= frame.size
@@ -77,9 +77,12 @@ def _cells(frame: pd.DataFrame) -> np.ndarray:
 
 
 def _has_basket_columns(frame: pd.DataFrame) -> bool:
-    """Nameless columns that share one vocabulary, filled from the left, with few repeats in a row."""
+    """Nameless columns of one vocabulary, filled from the left, with few repeats in a row."""
     names = [str(name) for name in frame.columns]
     if len(names) < 2 or not are_numbered(names):
+        return False
+    named_items = bool(_ITEM_WORDS & set(words_of(names[0])))
+    if not (named_items or names[0].isdigit() or frame.attrs.get("nameless")):
         return False
     cells = _cells(frame.head(_SAMPLE))
     present = pd.notna(cells)
@@ -89,7 +92,6 @@ def _has_basket_columns(frame: pd.DataFrame) -> bool:
     distinct = np.array([len(set(row[mask])) for row, mask in zip(cells, present, strict=True)])
     if (distinct < present.sum(axis=1)).mean() > 0.34:
         return False
-    named_items = bool(_ITEM_WORDS & set(words_of(names[0])))
     later = cells[:, 1:][present[:, 1:]]
     shared = pd.Series(later).isin(set(cells[:, 0])).mean() > 0.2
     padded = not present.all()

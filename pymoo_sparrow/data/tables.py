@@ -59,7 +59,8 @@ def itemise_table(
         c.name for c in columns if _is_quantity(c, recipe) and not is_meant(c.name, fixed)
     }
     layers: dict[str, list[Layer]] = {}
-    stepped, fuzzy, categorical = {}, {}, list[str]()
+    fuzzy: dict[str, tuple[FuzzySet, np.ndarray]] = {}
+    stepped, categorical = {}, list[str]()
     while columns:
         column = columns.pop(0)  # a tall table's columns are let go one by one
         if recipe.numeric == "intervals" and column.name in quantities:

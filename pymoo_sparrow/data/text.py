@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ _NUMBER = {
     )
     for mark, group in (".,", ",.")
 }
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # East Asian full-width forms
 _LEADING_ZERO = re.compile(r"0\d+")
 _DATE = re.compile(r"\d{1,4}[-./ ]\w{1,9}\.?[-./ ]\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}")
 _SPARE_FORMATS = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%b-%y")
@@ -39,7 +41,7 @@ def is_code(text: str) -> bool:
 
 def number(text: str, decimal: str) -> float | None:
     """The number that a cell spells, with or without thousands marks, a currency or a percent."""
-    bare = _DECORATION.sub("", text).replace("\N{MINUS SIGN}", "-")
+    bare = _DECORATION.sub("", text.translate(_NARROW)).replace("\N{MINUS SIGN}", "-")
     if bare.startswith("(") and bare.endswith(")"):  # an accountant's negative
         bare = "-" + bare[1:-1]
     if not _NUMBER[decimal].fullmatch(bare) or re.search(r"\d\s+(?!\d{3}\b)\d", text):
@@ -111,8 +113,8 @@ def as_dates(name: str, texts: Sequence[str], dayfirst: bool | None) -> np.ndarr
 
 
 def spelling_key(text: str) -> str:
-    """Equal for texts that differ only in case or spaces. Short codes ("Aa", "AA") stay apart."""
-    folded = " ".join(text.split()).casefold()
+    """Equal for texts that differ only in case or form. Short codes ("Aa", "AA") stay apart."""
+    folded = " ".join(normalize("NFC", text).translate(_NARROW).split()).casefold()
     return folded if len(text) > 2 or folded == "no" else text
 
 

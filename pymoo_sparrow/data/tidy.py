@@ -1,6 +1,7 @@
 """The analyst's recipe: a table's columns as people mean them, less those that say nothing."""
 
 from collections.abc import Collection
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ def tidy_column(
     reading: Reading,
     categorical: bool,
     missing: tuple[str, ...] = ("", "?"),
+    notes: list[str] | None = None,
 ) -> Column:
     column = read_column(name, values, missing)
     if categorical or (column.ordered and _is_code(column)):
@@ -31,13 +33,32 @@ def tidy_column(
         return column
     texts = column.levels.tolist()
     levels = text.as_dates(name, texts, reading.dayfirst)
-    if levels is None and len(texts) > _FEW:  # numbers that a "?" turned into text
-        levels = text.as_numbers(texts, reading.decimal or ".")
+    if levels is None and len(texts) > _FEW:  # numbers that a "?" or a slip turned into text
+        strays = _strays(column, reading.decimal or ".")
+        levels = text.as_numbers(
+            ["" if one in strays else one for one in texts], reading.decimal or "."
+        )
+        if levels is not None and strays and notes is not None:
+            notes.append(
+                f"Taken as missing among the numbers of {name}: {listed(map(repr, strays))}."
+            )
     ordered = levels is not None
     if levels is None:
         levels = np.array(text.common_spellings(texts, column.counts().tolist()), dtype=object)
     mapping, levels = pd.factorize(levels, sort=True)
     return Column(name, levels, recode(column.codes, mapping), ordered)
+
+
+def _strays(column: Column, decimal: str) -> list[str]:
+    """The words in a column of numbers, if there are at most three, on one row in fifty."""
+    odd = (
+        k
+        for k, one in enumerate(column.levels)
+        if text.number(one, decimal) is None and not text.is_gap(one)
+    )
+    found = list(islice(odd, 4))
+    rare = len(found) < 4 and column.counts()[found].sum() <= max(1, len(column.codes) / 50)
+    return column.levels[found].tolist() if rare else []
 
 
 def _is_whole(column: Column) -> bool:
@@ -110,7 +131,7 @@ def tidy_columns(
     kept |= {name for name in map(str, frame.columns) if is_meant(name, wanted)}
     columns, left_out = [], dict[str, list[str]]()
     for name, values in frame.items():
-        column = tidy_column(str(name), values, reading, name in categorical)
+        column = tidy_column(str(name), values, reading, name in categorical, notes=notes)
         if column.name not in kept and (reason := _why_useless(column)):
             left_out.setdefault(reason, []).append(column.name)
         else:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow._jit import kernel
+from pymoo_sparrow._jit import int64, kernel
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.data.items import ItemRows
@@ -137,7 +137,7 @@ def row_weights(
 
 
 def utilities(worth: Worth, rows: ItemRows, priced: np.ndarray) -> np.ndarray:
-    """Each occurrence's worth: the data's own amounts, times the item's price if there are prices."""
+    """Each occurrence's worth: the data's own amounts, times the item's price if any."""
     if worth.utility is None:
         return _NONE
     if worth.prices is None and rows.values is None:
@@ -184,6 +184,6 @@ def weigh_each(
         for item in itemset:
             if len(weighing.utilities) and not counting.is_interval(item):
                 for r in range(n_rows):
-                    entry = counting.entry_of(sets, item, np.int64(rows[r]))
+                    entry = counting.entry_of(sets, item, int64(rows[r]))
                     totals[k, 1] += masses[r] * weighing.utilities[entry]
     return totals

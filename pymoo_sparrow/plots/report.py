@@ -18,7 +18,12 @@ from pymoo_sparrow._text import printable
 from pymoo_sparrow.data.items import natural_order
 from pymoo_sparrow.rules.wording import figure, percent, sentence
 
-_SPELLINGS = {"count": "{:,}".format, "support": percent, "confidence": percent, "front": str}
+_SPELLINGS: dict[str, Any] = {
+    "count": "{:,}".format,
+    "support": percent,
+    "confidence": percent,
+    "front": str,
+}
 _SPELLINGS["p_value"] = lambda p: f"{p:.1e}" if p else "<1e-300"
 _UNSHOWN = ("antecedent support", "consequent support")
 

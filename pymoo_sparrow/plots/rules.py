@@ -192,9 +192,13 @@ def plot_graph(rules: pd.DataFrame, top: int = 14) -> Figure:
     for item, turn in place.items():
         right = turn.real >= 0
         tilt = 0.6 * math.degrees(math.asin(turn.imag)) * (1 if right else -1)
-        style = {"ha": "left" if right else "right", "va": "center", "rotation_mode": "anchor"}
+        align: dict[str, Any] = {
+            "ha": "left" if right else "right",
+            "va": "center",
+            "rotation_mode": "anchor",
+        }
         axes.text(
-            1.05 * turn.real, 1.05 * turn.imag, _label(item, 26), size=9, rotation=tilt, **style
+            1.05 * turn.real, 1.05 * turn.imag, _label(item, 26), size=9, rotation=tilt, **align
         )
     axes.set(xlim=(-1.75, 1.75), ylim=(-1.5, 1.5), aspect="equal")
     axes.set_axis_off()

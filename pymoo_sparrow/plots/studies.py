@@ -15,6 +15,8 @@ from pymoo_sparrow._text import for_plot
 if TYPE_CHECKING:
     from pymoo_sparrow.study.result import Study
 
+# pymoo's plots change the font for everybody.
+_own_settings: Any = plt.rc_context()
 _MARKERS = "os^Dv<>PX*"
 
 
@@ -157,7 +159,7 @@ def plot_critical_difference(study: "Study", metric: str | None = None, **option
     return figure
 
 
-@plt.rc_context()  # pymoo's plots change the font for everybody
+@_own_settings
 def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = None) -> Figure:
     """Each algorithm's median run, in natural units, over the reference front in grey.
 
@@ -189,7 +191,9 @@ def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = N
         plot.add(reference[:, view], color="0.8", **({"s": 45} if kind == "scatter" else {}))
         for k, algorithm in enumerate(study.algorithms):
             own = values[algorithm].dropna().sort_values(kind="stable")
-            F = study.result(problem, algorithm, own.index[len(own) // 2])[1] if len(own) else []
+            F: Any = (
+                study.result(problem, algorithm, own.index[len(own) // 2])[1] if len(own) else []
+            )
             style = (
                 {"s": 12, "marker": _MARKERS[k % 10]}
                 if kind == "scatter"

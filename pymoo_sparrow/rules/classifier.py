@@ -209,7 +209,7 @@ def _class_counts(deciding: np.ndarray, classes: np.ndarray, n_rules: int) -> np
 
 
 def _prune(fires: np.ndarray, classes: np.ndarray, lengths: list[int], most: int) -> list[int]:
-    """Drop the least useful rule until each saves more errors than it costs, and few enough stay."""
+    """Drop the least useful rule until each saves more errors than it costs, and few stay."""
     kept, rows = list(range(len(fires))), np.arange(len(classes))
     costs = len(classes) ** 0.25 * (_COST + _COST_PER_ITEM * np.array(lengths))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inner
+from pymoo_sparrow._jit import inner, int64
 from pymoo_sparrow._random import scramble
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
@@ -42,7 +42,7 @@ def fingerprint(items: np.ndarray) -> int:
     total = np.uint64(0)
     for item in items:
         total += scramble(item)
-    return np.int64(total)  # type: ignore[return-value]
+    return int64(total)
 
 
 @inner

@@ -7,11 +7,11 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import BASE_MASK, RowSets
 from pymoo_sparrow.rules.admission import MALFORMED, is_well_formed, open_idle_bounds, violation
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
+from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER, NEGATED
 from pymoo_sparrow.rules.counter import Counter, sort_by
-from pymoo_sparrow.rules.limits import Limits, clash, full_range, role_of
+from pymoo_sparrow.rules.limits import Limits, full_range, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
 
 # The paper gives no bounds; these hold its example (Table 4).
@@ -37,8 +37,9 @@ def _interval(limits: Limits, base: int, one: float, other: float) -> int:
 def _most_present(presence: np.ndarray, queue: np.ndarray) -> int:
     best, highest = queue[0], -np.inf
     for gene in queue:
-        if presence[gene] > highest:
-            best, highest = gene, presence[gene]
+        value = presence[np.uint64(gene)]
+        best = gene if value > highest else best
+        highest = value if value > highest else highest
     return best
 
 
@@ -50,10 +51,13 @@ def _fits(sets: RowSets, limits: Limits, words: np.ndarray, item: int, needed: i
 
 @inline
 def _drop_clashes(limits: Limits, items: np.ndarray, queue: np.ndarray, gene: int) -> int:
-    kept, item = 0, items[gene]
+    # `clash`, with the chosen item's part read once: this loop is most of the repair.
+    base = items[gene] & BASE_MASK
+    kept, column, negated = 0, limits.column_of[base], limits.role[base] & NEGATED
     for other in queue:
-        queue[kept] = other
-        kept += not clash(limits, items[other], item)
+        queue[np.uint64(kept)] = other
+        base = items[np.uint64(other)] & BASE_MASK
+        kept += (limits.column_of[base] != column) & (limits.role[base] & negated == 0)
     return kept
 
 

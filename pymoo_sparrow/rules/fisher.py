@@ -97,5 +97,5 @@ def possible_rules(
 
 def log_critical_values(alpha: float, tests: np.ndarray) -> np.ndarray:
     """Webb's layered values: alpha is split over the lengths, then over each length's rules."""
-    n_layers = max(1, np.count_nonzero(tests[2:] > 0))
+    n_layers = max(1, int(np.count_nonzero(tests[2:] > 0)))
     return math.log(alpha / n_layers) - np.log(np.maximum(tests, 1))

@@ -135,7 +135,7 @@ class Front:
         return rules.take((twin < 0) | (counts.antecedent < counts.consequent) | tied)
 
     def _settle_ties(self, rules: RuleSet, gains: np.ndarray) -> np.ndarray:
-        """The rows, in order, less repeats, longer twins, and all but the shortest few on a point."""
+        """The rows in order, less repeats, longer twins, and all but a point's shortest few."""
         lengths, ties = rules.lengths(), self.space.limits.ties
         items = rules.items[:, : lengths.max(initial=0)]
         point = (*gains.T[::-1], self.space.groups(rules))

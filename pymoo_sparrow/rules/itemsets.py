@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner
+from pymoo_sparrow._jit import inline, inner, int64
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.counter import QUEUED, WORK
@@ -52,7 +52,7 @@ def tally(sets: RowSets, lane: Lane, rows: np.ndarray) -> int:
     counts, seen = lane.tally[0], lane.tally[1]
     n_seen = n_cells = 0
     for row in rows:
-        items = counting.items_of(sets, np.int64(row))
+        items = counting.items_of(sets, int64(row))
         n_cells += len(items)
         for item in items:
             place = np.uint32(item)

@@ -261,6 +261,7 @@ def resolve(option: str, given: Any) -> dict[str, Measure]:
     pairs = (
         given.items() if isinstance(given, Mapping) else [(None, one) for one in as_names(given)]
     )
+    one: Any
     for name, one in pairs:
         if callable(one):
             own = getattr(one, "__name__", "")
@@ -268,7 +269,7 @@ def resolve(option: str, given: Any) -> dict[str, Measure]:
         elif one in GROUPS and option == "measures":
             found |= {member: MEASURES[member] for member in GROUPS[one]}
         elif ALIASES.get(one, one) in MEASURES:
-            found[name or one] = MEASURES[ALIASES.get(one, one)]
+            found[name or one] = MEASURES[ALIASES.get(one, str(one))]
         else:
             hint = _checks.suggestion(one, [*MEASURES, *ALIASES])
             raise ValueError(f"{option}: there is no measure {one!r}.{hint}")

@@ -19,7 +19,7 @@ from pymoo_sparrow.rules.table import rule_table
 # The default budgets: a proof is worth waiting for, but learned bounds can never have one.
 PROOF_WORK, SEARCH_WORK = 20.0, 6.0
 # Past this many occurrences of items, the default budget grows with the data.
-_MANY_CELLS = 80_000_000
+_MANY_CELLS = 100_000_000
 _DIAGNOSIS_WORK = 0.1
 _NOT_WORTH_RELAXING = ("per_consequent",)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, pasted
+from pymoo_sparrow._jit import inline, inner, int64, pasted
 from pymoo_sparrow._random import below, shuffle_front, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
@@ -37,7 +37,7 @@ def _add_from_row(
     """Append a random usable item of the row, if it has another."""
     own = counting.items_of(sets, row)
     for _ in range(2 * len(own) if size < len(items) else 0):
-        item = np.int64(own[below(stream, len(own))])
+        item = int64(own[below(stream, len(own))])
         if role_of(limits, item) and not clashes(limits, items[:size], item):
             items[size] = item
             return size + 1
@@ -99,7 +99,7 @@ def widen(sets: RowSets, lane: Lane, stream: np.ndarray, size: int) -> int:
         rarity[k] = 1 + int(64 * math.log(sets.n_rows / counting.size_of(sets, items[k])))
     best, best_shared, everything = -1, 0, rarity[:size].sum()
     for entry in lane.rows[: min(n_rows, _CANDIDATES)]:
-        row, shared = np.int64(entry), 0
+        row, shared = int64(entry), 0
         for k in range(size):
             shared += rarity[k] * counting.holds(sets, items[k], row)
         if best_shared < shared < everything:
@@ -125,7 +125,7 @@ def discover(
     elif kind < 0.7 or size == 0:
         given = size
         for candidate in counting.items_of(sets, row):
-            item = np.int64(candidate)
+            item = int64(candidate)
             if role_of(limits, item) and not clashes(limits, items[:given], item):
                 items[size] = item
                 size += 1

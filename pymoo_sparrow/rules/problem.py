@@ -39,9 +39,9 @@ class ARMProblem(Problem):
     n_jobs
         Threads for evaluation, `RuleSSA` and `exact_front`; -1 for all cores.
     **options
-        `objectives` (docs/measures.md), constraints (`target`, `max_len`, `alpha`, ...: see docs/mining.md), and the options of
-        `Transactions`. With a constraint, or without repair, the problem has one inequality
-        constraint, which invalid rules violate.
+        `objectives` (docs/measures.md), constraints (docs/mining.md), and the options of
+        `Transactions`. Where a vector may decode to an invalid rule, as under a constraint or
+        without repair, the problem has one inequality constraint.
 
     References
     ----------

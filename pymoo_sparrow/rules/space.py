@@ -98,7 +98,7 @@ class RuleSpace:
             )
             tests = fisher.possible_rules(left, right, either, max_len, constraints.single)
             log_critical = fisher.log_critical_values(constraints.alpha, tests) + _LOG_SLACK
-            n_usable = max(np.count_nonzero(counted), 1)
+            n_usable = max(int(np.count_nonzero(counted)), 1)
             log_item_level = math.log(constraints.alpha / n_usable**2) + _LOG_SLACK
             min_count = max(min_count, _least_significant(n_rows, log_critical[2:].max()))
 

@@ -6,7 +6,7 @@ side plus all undealt items. That caps confidence and lift, and the front so far
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, lean_kernel, pasted
+from pymoo_sparrow._jit import inline, int64, lean_kernel, pasted
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.bar import DOMINATED, NEW, Bar, rivals, wanted_length
 from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
@@ -164,8 +164,8 @@ def _split(
             child = frames[depth]
             child[_TRIED], child[_LEAST], child[_LEAST + 1] = 0, least_a, least_b
             continue
-        n_left = _side_items(frames, items, np.int64(flipped), size, size, rule)
-        _side_items(frames, items, np.int64(not flipped), size, size, rule[n_left:])
+        n_left = _side_items(frames, items, int64(flipped), size, size, rule)
+        _side_items(frames, items, int64(not flipped), size, size, rule[n_left:])
         if record(sets, limits, lane, rule[:size], n_left, (c, a, b)) and bar.prunes:
             n_kept = _remember(frames, n_kept, a, b)
     return True

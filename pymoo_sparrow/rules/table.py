@@ -28,7 +28,7 @@ def measure_columns(
 def rule_table(
     space: RuleSpace, rules: RuleSet, more: Mapping[str, Measure] | None = None, **extra: np.ndarray
 ) -> pd.DataFrame:
-    """A row per distinct rule, by target and then by the objectives, with mlxtend's column names."""
+    """A row per distinct rule, by target and then by the objectives."""
     data, distinct = space.data, {}
     labels = {item: data.label(item) for item in np.unique(rules.items).tolist() if item >= 0}
     losses = -space.gains(rules).T[::-1]

@@ -84,8 +84,9 @@ def compare(
 
     keys = [(p, a, seed) for p in problems for a in algorithms for seed in seeds]
     runs: dict[Key, Run] = {}
+    files: dict[Key, Path] = {}
     if folder is None:
-        frames, files = {name: describe(problem) for name, problem in problems.items()}, {}
+        frames = {name: describe(problem) for name, problem in problems.items()}
     else:
         settings = fingerprint(termination, result_size, __version__, pymoo.__version__)
         frames, files = _open_folder(Path(folder), problems, algorithms, keys, settings)

@@ -143,7 +143,7 @@ class Study:
         ranks.attrs = {
             "blocks": blocks,
             "p_value": statistics.friedman_p(table),
-            "critical_difference": statistics.critical_difference(*table.shape, alpha),
+            "critical_difference": statistics.critical_difference(len(table), len(ranks), alpha),
         }
         return ranks
 

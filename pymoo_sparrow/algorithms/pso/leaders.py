@@ -9,7 +9,7 @@ from pymoo_sparrow.algorithms.pso.state import Part, Particles, distances
 
 
 class GlobalBest(Part):
-    """Each particle follows its own best and the run's; on several objectives, an archived point."""
+    """Each particle follows its own best, and the run's best or an archived point."""
 
     def apply(self, p: Particles) -> None:
         p.own_guide, p.guide = p.P, p.front[p.rng.integers(len(p.front), size=len(p.X))]
@@ -22,7 +22,7 @@ class PerturbedBest(GlobalBest):
         return 1
 
     def probe(self, p: Particles) -> tuple[np.ndarray, np.ndarray]:
-        best = p.f_own.argmin(keepdims=True)
+        best = p.f_own.argmin(axis=0, keepdims=True)
         radius = np.linalg.norm(p.X - p.X.mean(axis=0), axis=1).mean()
         return best, p.P[best] * (1 + np.sign(p.rng.random() - 0.5) * math.exp(-radius))
 
@@ -82,7 +82,7 @@ class Surrogate(GlobalBest):
         from scipy.interpolate import RBFInterpolator
 
         known, rows = np.unique(np.vstack((p.P, p.X)), axis=0, return_index=True)
-        best, values = p.f_own.argmin(keepdims=True), np.r_[p.f_own, p.f][rows]
+        best, values = p.f_own.argmin(axis=0, keepdims=True), np.r_[p.f_own, p.f][rows]
         spread = known.std(axis=0) + 1e-300
         scale = np.abs(values).max() or 1
         model = RBFInterpolator(

@@ -8,10 +8,10 @@ from pymoo.core.problem import Problem
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
 from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.pso.control import Constant, LinearInertia
-from pymoo_sparrow.algorithms.pso.leaders import GlobalBest
+from pymoo_sparrow.algorithms.pso.control import Constant, FactorSelection
+from pymoo_sparrow.algorithms.pso.leaders import GlobalBest, Surrogate
 from pymoo_sparrow.algorithms.pso.state import Part, Particles
-from pymoo_sparrow.algorithms.pso.updates import DifferentialEvolution, Sigmoid
+from pymoo_sparrow.algorithms.pso.updates import FractionalVelocity, Sigmoid
 from pymoo_sparrow.algorithms.selection import best_first, improves, penalised
 from pymoo_sparrow.algorithms.swarm import Swarm
 
@@ -56,8 +56,9 @@ class ModularPSO(Swarm):
         for name, part in {"control": control, "leader": leader, "update": update}.items():
             if part is not None and not isinstance(part, Part):
                 raise TypeError(f"{name} must be an instance of a pso.Part, got {part!r}")
+        usual_leader = GlobalBest() if update is not None and update.discrete else Surrogate()
         self.control, self.leader, self.update = copy.deepcopy(
-            (control or LinearInertia(), leader or GlobalBest(), update or DifferentialEvolution())
+            (control or FactorSelection(), leader or usual_leader, update or FractionalVelocity())
         )
 
     def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:

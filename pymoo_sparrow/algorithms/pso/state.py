@@ -53,6 +53,9 @@ class Particles:
 class Part:
     """One strategy for one stage. A part may keep state: each run has its own copy."""
 
+    #: Whether an update moves among whole values only, so that points between them are no use.
+    discrete = False
+
     def apply(self, p: Particles) -> None:
         raise NotImplementedError
 

@@ -78,7 +78,7 @@ class GreyWolf(Standard):
 
 @dataclass
 class DifferentialEvolution(Standard):
-    """Equations 78-81: each best is tried with a difference of two others; the best survivor guides."""
+    """Equations 78-81: each best is tried with a difference of two others; the winner guides."""
 
     crossover: float = 0.9
     third_pull: float = 0.5
@@ -113,6 +113,7 @@ class TimeFactor(Standard):
 class Sigmoid(Standard):
     """Equation 84, for bits: a velocity's sigmoid is the chance of a 1."""
 
+    discrete = True
     max_speed: float = 4.0
 
     def apply(self, p: Particles) -> None:
@@ -121,7 +122,9 @@ class Sigmoid(Standard):
 
 
 class BitDifference(Part):
-    """Equations 16-19, for bits: flip a random share of those that differ from each guide, and one."""
+    """Equations 16-19, for bits: flip a random share of those unlike each guide, and one."""
+
+    discrete = True
 
     def apply(self, p: Particles) -> None:
         X = p.X > 0.5
@@ -138,6 +141,7 @@ class BitDifference(Part):
 class Categorical(Part):
     """Equations 59-60 and 75-77, for variables whose whole values are unordered categories."""
 
+    discrete = True
     least_reward: float = 0.5
     most_reward: float = 2.0
     max_speed: float = 6.0

@@ -14,7 +14,7 @@ import pandas as pd
 
 from pymoo_sparrow.data import text
 from pymoo_sparrow.data.files.layout import Layout, Row, filled, find_layout
-from pymoo_sparrow.data.reading import AmbiguousData, Reading, Source
+from pymoo_sparrow.data.reading import AmbiguousData, Reading, Source, listed
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??)", re.ASCII)
@@ -62,11 +62,15 @@ def read_delimited(
     if reading.header is None and not layout.ragged:
         notes.append(f"Took the first row as {first}; header={not layout.header} says otherwise.")
     # Consumes just these rows, so that the rest of the file is the data.
-    leading = list(islice(_rows(iter(file.readline, ""), sep), layout.skip + layout.header))
+    leading = list(
+        islice(_rows(iter(file.readline, ""), sep), layout.skip + layout.header + layout.units)
+    )
+    if layout.units:
+        notes.append(f"Skipped the row of units under the header: {listed(filled(leading[-1]))}.")
     if layout.ragged:
         return Source(_read_baskets(file, sep), notes)
     body = [row for row in rows[len(leading) :] if filled(row)]
-    names = leading[-1] if layout.header else []
+    names = leading[layout.skip] if layout.header else []
     return Source(_read_table(file, sep, names, body, layout, reading, notes), notes)
 
 
@@ -141,7 +145,9 @@ def _read_table(
             if name in columns:
                 raise ValueError(f"two columns are both called {name!r}; rename one")
             columns[name] = values
-    return pd.DataFrame(columns, copy=False)
+    table = pd.DataFrame(columns, copy=False)
+    table.attrs["nameless"] = not layout.header
+    return table
 
 
 def _without_furniture(frame: pd.DataFrame, names: Row, notes: list[str]) -> pd.DataFrame:
@@ -160,7 +166,10 @@ def _without_furniture(frame: pd.DataFrame, names: Row, notes: list[str]) -> pd.
         lead = cells.iloc[0]
         alone = isinstance(lead, str) and (frame[cells.index[0]] == lead).sum() == 1
         remark = len(cells) == 1 and cells.index[0] == 0 and frame.shape[1] > 2
-        if not (alone and (_TOTAL.fullmatch(lead.strip()) or (remark and " " in lead))):
+        if not (
+            alone
+            and (_TOTAL.fullmatch(lead.strip()) or (remark and (" " in lead or lead == "```")))
+        ):
             break
         notes.append(f"Skipped the closing row {lead!r:.50}.")
         drop[row] = True

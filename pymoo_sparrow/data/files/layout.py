@@ -16,6 +16,7 @@ class Layout(NamedTuple):
     skip: int  # rows before the first one that counts, empty ones included
     header: bool
     ragged: bool
+    units: bool  # whether a row of units follows the header
 
 
 def filled(row: Row) -> list[str]:
@@ -52,6 +53,19 @@ def _is_header(first: Row, body: list[Row]) -> bool:
         else:
             like_data += bool(cell) and cell in known
     return 2 * like_data < len(names)
+
+
+def _has_units(rows: list[Row]) -> bool:
+    """Whether the first row has only words of its own, some of them over numbers."""
+    if len(rows) < 10:
+        return False
+    known = {cell for row in rows[1:] for cell in row}
+    words = [(k, cell) for k, cell in enumerate(rows[0]) if not text.is_gap(cell)]
+    if any(cell in known or _value(cell) is not None for _, cell in words):
+        return False
+    return any(
+        all(k < len(row) and _value(row[k]) is not None for row in rows[1:10]) for k, _ in words
+    )
 
 
 def _titles(rows: list[Row], width: int, ragged: bool) -> int:
@@ -101,4 +115,6 @@ def find_layout(rows: list[Row], reading: Reading) -> Layout:
         header = _is_header(first, body)
         if not header and any(map(filled, rows[:skip])):  # those may have been short baskets
             skip = _titles(rows, width, True)
-    return Layout(skip, bool(header), ragged)
+    return Layout(
+        skip, bool(header), ragged, bool(header) and not ragged and _has_units(rows[skip + 1 :])
+    )
