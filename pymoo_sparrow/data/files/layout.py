@@ -63,9 +63,10 @@ def _has_units(rows: list[Row]) -> bool:
     words = [(k, cell) for k, cell in enumerate(rows[0]) if not text.is_gap(cell)]
     if any(cell in known or _value(cell) is not None for _, cell in words):
         return False
-    return any(
-        all(k < len(row) and _value(row[k]) is not None for row in rows[1:10]) for k, _ in words
+    numbers = (
+        sum(k < len(row) and _value(row[k]) is not None for row in rows[1:10]) for k, _ in words
     )
+    return any(count >= 7 for count in numbers)
 
 
 def _titles(rows: list[Row], width: int, ragged: bool) -> int:
