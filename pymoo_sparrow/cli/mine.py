@@ -17,7 +17,7 @@ from pymoo_sparrow.cli.messages import plain_messages
 @click.option("--fronts", type=int, help="How many Pareto fronts to report. [default: 1]")
 @click.option("--max-rules", type=int, help="Keep only the most telling rules of each front.")
 @options.measures
-@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 6 to 20]")
+@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 2 to 20]")
 @click.option("--seed", type=int, help="Seed of the search. [default: 0]")
 @click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
 @click.option("--n-jobs", "-j", type=int, help="Threads. [default: all cores]")

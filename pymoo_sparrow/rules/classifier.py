@@ -28,6 +28,10 @@ from pymoo_sparrow.rules.space import RuleSpace
 from pymoo_sparrow.rules.wording import side_text
 
 _CLASS = "\0class"
+# Fronts are mined on at most this many of the uncovered rows; a rule needs at least a few.
+_MOST_ROWS, _FEWEST_ROWS = 10_000, 3
+# Mining is the costly step, so one round yields every rule within this share of its best.
+_NEARLY = 0.93
 # The m of the m-estimate, in square roots of the rows, on two classes: for the first condition,
 # and for each other.
 _SHRINKAGE, _SHRINKAGE_PER_ITEM = 1.0, 0.3
@@ -49,7 +53,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     max_rules
         The most rules, the closing default included.
     max_work
-        The search's budget for each rule, in about seconds on 1,000 rows.
+        The search's budget for each round of mining, in about seconds on 1,000 rows.
     random_state
         The seed of the search.
 
@@ -119,37 +123,68 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def _cover(self, frame: pd.DataFrame, classes: np.ndarray) -> list[frozenset[Any]]:
         """Antecedents in order, ending with the empty one."""
-        seeds, n_rows = check_random_state(self.random_state), len(frame)
+        seeds = check_random_state(self.random_state)
         useful = [column.name for column in tidy_columns(frame, Reading(), (), [])]
         left = frame[useful].assign(**{_CLASS: classes})
+        options: dict[str, Any] = {"shape": "table", "numeric": "intervals", "max_levels": 2}
         antecedents: list[frozenset[Any]] = []
         while useful and left[_CLASS].nunique() > 1 and len(antecedents) < 2 * self.max_rules:
-            options: dict[str, Any] = {"shape": "table", "numeric": "intervals", "max_levels": 2}
-            data = Transactions(left, recipe="analyst", keep=useful, categorical=_CLASS, **options)
-            items = self._surest_rule(data, n_rows, seeds.randint(2**31))
-            if items is None:
+            seen = left if len(left) <= _MOST_ROWS else left.sample(_MOST_ROWS, random_state=seeds)
+            data = Transactions(seen, recipe="analyst", keep=useful, categorical=_CLASS, **options)
+            candidates = self._candidates(data, seeds.randint(2**31))
+            chosen = self._surest(data, candidates, min(len(frame), _MOST_ROWS))
+            if not chosen:
                 break
-            antecedents.append(items)
-            left = left[~self._fires([items], left)[0]]
+            antecedents += chosen
+            left = left[~self._fires(chosen, left).any(axis=0)]
         return [*antecedents, frozenset()]
 
-    def _surest_rule(self, data: Transactions, n_rows: int, seed: int) -> frozenset[Any] | None:
-        """The best m-estimate on the fronts for each length; m grows with each condition."""
-        best, best_score = None, 0.0
+    def _candidates(self, data: Transactions, seed: int) -> list[list[int]]:
+        """Each class's front at each length, as item numbers with the class last."""
+        found = []
         for length in range(2, min(self.max_len, len(data.column_names)) + 1):
-            constraints = Constraints(target=_CLASS, max_len=length, min_count=3)
+            constraints = Constraints(target=_CLASS, max_len=length, min_count=_FEWEST_ROWS)
             front = Front(RuleSpace(data, constraints, curated=True))
             work = self.max_work * max(data.n_rows / 1000, 0.25) ** 0.5 / (self.max_len - 1)
             solve(front, max_work=work, seed=seed, progress=False)
-            rules = front.rules
-            c, a, b = rules.counts.T
-            m = n_rows**0.5 * (_SHRINKAGE + _SHRINKAGE_PER_ITEM * (rules.n_left - 1))
-            m *= 2 / len(self.classes_)
-            scores = np.where(c * data.n_rows > a * b, (c + m / len(self.classes_)) / (a + m), 0)
-            if rules.size and scores.max() > best_score:
-                k, best_score = scores.argmax(), scores.max()
-                best = rules.items[k, : rules.n_left[k]].tolist()
-        return best and frozenset(map(data.label, _with_margins(data, best)))
+            found += [[item for item in rule if item >= 0] for rule in front.rules.items.tolist()]
+        return found
+
+    def _surest(
+        self, data: Transactions, rules: list[list[int]], n_rows: int
+    ) -> list[frozenset[Any]]:
+        """The best m-estimate, where m grows with each condition; then the next, while as good.
+
+        Each is judged on the rows that those before it leave.
+        """
+        fires, right = np.zeros((2, len(rules), data.n_rows), bool)
+        for k, rule in enumerate(rules):
+            fires[k, rows_with(data.sets, rule[:-1])] = right[
+                k, rows_with(data.sets, rule[-1:])
+            ] = True
+        fires, right, n_classes = (
+            np.packbits(fires, axis=1),
+            np.packbits(right, axis=1),
+            len(self.classes_),
+        )
+        m = np.array([_SHRINKAGE + _SHRINKAGE_PER_ITEM * (len(rule) - 2) for rule in rules])
+        m *= n_rows**0.5 * 2 / n_classes
+        chosen, n_left, least = [], data.n_rows, 0.0
+        while rules:
+            c, a, b = (
+                np.bitwise_count(bits).sum(axis=1, dtype=int)
+                for bits in (fires & right, fires, right)
+            )
+            scores = np.where(
+                (c >= _FEWEST_ROWS) & (c * n_left > a * b), (c + m / n_classes) / (a + m), 0
+            )
+            k = scores.argmax()
+            if scores[k] <= least:
+                break
+            chosen.append(frozenset(map(data.label, _with_margins(data, rules[k][:-1]))))
+            least, n_left, uncovered = least or _NEARLY * scores[k], n_left - a[k], ~fires[k]
+            fires, right = fires & uncovered, right & uncovered
+        return chosen
 
     @staticmethod
     def _fires(antecedents: Any, frame: pd.DataFrame) -> np.ndarray:

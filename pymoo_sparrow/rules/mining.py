@@ -18,8 +18,8 @@ from pymoo_sparrow.rules.table import rule_table
 
 # The default budgets: a proof is worth waiting for, but learned bounds can never have one.
 PROOF_WORK, SEARCH_WORK = 20.0, 6.0
-# Past this many occurrences of items, the default budget grows with the data.
-_MANY_CELLS = 100_000_000
+# Outside this range of occurrences of items, the default budget follows the data.
+_FEW_CELLS, _MANY_CELLS = 100_000, 100_000_000
 _DIAGNOSIS_WORK = 0.1
 _NOT_WORTH_RELAXING = ("per_consequent",)
 
@@ -69,7 +69,7 @@ def mine_rules(
         More columns: names, "mlxtend", "all", or functions (docs/measures.md).
     max_work
         The budget, in units of about a second of one core. It is counted, not timed, so the same
-        input gives the same rules. By default 20, or 6 with learned intervals.
+        input gives the same rules. By default 20, or up to 6 with learned intervals.
     seed
         For the search, which runs only if the front cannot be proven within the budget.
     progress
@@ -108,8 +108,7 @@ def mine_rules(
         "mine_rules", data, defaults, options, check_n_jobs(n_jobs), curated=True, depth=fronts
     )
     front = Front(space)
-    usual = SEARCH_WORK if space.data.scales else PROOF_WORK
-    max_work = max_work or usual * max(1, len(space.data.sets.row_items) / _MANY_CELLS)
+    max_work = max_work or _usual_work(space)
     outcome = solve(front, max_work=max_work, seed=seed, progress=progress, n_jobs=n_jobs)
 
     rules, summary = front.best(), outcome.summary
@@ -126,6 +125,14 @@ def mine_rules(
         warnings.warn(summary, stacklevel=2)
     table.attrs.update(proven=outcome.proven, summary=summary)
     return table
+
+
+def _usual_work(space: RuleSpace) -> float:
+    n_cells = len(space.data.sets.row_items)
+    work = PROOF_WORK
+    if space.data.scales:
+        work = SEARCH_WORK * min(1, max(0.3, (n_cells / _FEW_CELLS) ** 0.5))
+    return work * max(1, n_cells / _MANY_CELLS)
 
 
 def _why_none(space: RuleSpace, proven: bool) -> str:

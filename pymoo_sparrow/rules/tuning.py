@@ -74,25 +74,34 @@ def _sweep(
     sizes = sets.prefix_sizes[first : last + 1]
     best_low, best_high = bounds(item)
     best_low, best_high, best = best_low - first, best_high - first, -np.inf
+    n_scored = 0
     for turn in range(4 if two_sided else 2):
         moves_low = turn % 2 == 0
         fixed = (best_high if moves_low else best_low) if two_sided else n_steps * moves_low
-        for step in range(n_steps):
-            # A bound is only ever best right next to a hit.
+        purest_hits, purest_held = 0, 1
+        for inward in range(n_steps):
+            step = inward if moves_low else n_steps - 1 - inward
             low, high = (step, fixed) if moves_low else (fixed, step + 1)
-            if hits[step + 1] > hits[step] and hits[high] - hits[low] >= least:
-                low, high = (
-                    (0 if held[low] == 0 else low),
-                    (n_steps if held[high] == held[-1] else high),
-                )
-                if high - low < n_steps and sizes[high] - sizes[low] <= limits.widest:
-                    lane.counter.meter[SCORED] += 1
-                    lane.counter.meter[WORK] += 20
-                    merit = _merit(
-                        hits[high] - hits[low], held[high] - held[low], hits[-1], held[-1], power
-                    )
-                    if merit > best:
-                        best_low, best_high, best = low, high, merit
+            n_hits, n_held = hits[high] - hits[low], held[high] - held[low]
+            if n_hits < least:
+                break
+            if hits[step + 1] == hits[step]:  # a bound is only ever best right next to a hit
+                continue
+            low, high = (
+                (0 if held[low] == 0 else low),
+                (n_steps if held[high] == held[-1] else high),
+            )
+            if high - low == n_steps or sizes[high] - sizes[low] > limits.widest:
+                continue
+            n_scored += 1
+            # A narrower interval has fewer hits, so it must be the purest yet to be any better.
+            if n_hits * purest_held > purest_hits * n_held:
+                purest_hits, purest_held = n_hits, n_held
+                merit = _merit(n_hits, n_held, hits[-1], held[-1], power)
+                if merit > best:
+                    best_low, best_high, best = low, high, merit
+    lane.counter.meter[SCORED] += n_scored
+    lane.counter.meter[WORK] += 16 * n_scored
     return with_bounds(item, first + best_low, first + best_high)
 
 
