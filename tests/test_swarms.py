@@ -1,5 +1,6 @@
 """The swarms against their papers' equations and published behaviour."""
 
+import numba
 import numpy as np
 import pytest
 from pymoo.algorithms.soo.nonconvex.pso import PSO
@@ -143,3 +144,15 @@ def test_a_callback_can_put_a_member_into_the_flock():
             algorithm.pop[-1].set_by_dict(X=problem.pareto_set()[0], F=np.zeros(1))
 
     assert minimize(problem, WOA(), ("n_gen", 4), seed=1, callback=inject).F[0] == 0
+
+
+def test_compiling_does_not_use_up_a_time_limit():
+    def compile_something(algorithm):
+        if algorithm.n_gen == 1:
+            started = algorithm.start_time
+            numba.njit(lambda x: x + 1)(1)
+            refunds.append(algorithm.start_time - started)
+
+    refunds = []
+    minimize(get_problem("f1"), WOA(), ("time", 0.01), seed=1, callback=compile_something)
+    assert refunds[0] > 0

@@ -13,6 +13,7 @@ from pymoo.util.display.multi import MultiObjectiveOutput
 from pymoo.util.display.single import SingleObjectiveOutput
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._clock import refunding_compilation
 
 _HOOKS = ("infill", "advance", "_infill", "_advance")
 
@@ -23,6 +24,7 @@ class Plugin(Algorithm):
     output: Any
     termination: Any
     is_initialized: bool
+    start_time: float | None
 
     def __init__(self, **kwargs: Any) -> None:
         constructors = [vars(cls).get("__init__") for cls in type(self).__mro__[:-1]]
@@ -39,6 +41,14 @@ class Plugin(Algorithm):
             self.output = SingleObjectiveOutput() if problem.n_obj == 1 else MultiObjectiveOutput()
         kwargs.setdefault("verbose", self.verbose)
         return super().setup(problem, **kwargs)
+
+    def run(self) -> Any:
+        def refund(seconds: float) -> None:
+            if self.start_time is not None:
+                self.start_time += seconds
+
+        with refunding_compilation(refund):
+            return super().run()
 
     def _needs_populations(self, owner: type) -> bool:
         """Whether anybody waits for `Population`s: an evaluator, an archive or a subclass."""

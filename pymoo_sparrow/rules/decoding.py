@@ -7,11 +7,11 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import BASE_MASK, RowSets
+from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.rules.admission import MALFORMED, is_well_formed, open_idle_bounds, violation
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER, NEGATED
+from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
 from pymoo_sparrow.rules.counter import Counter, sort_by
-from pymoo_sparrow.rules.limits import Limits, full_range, role_of
+from pymoo_sparrow.rules.limits import Limits, clash, full_range, role_of
 from pymoo_sparrow.rules.ruleset import RuleSet
 
 # The paper gives no bounds; these hold its example (Table 4).
@@ -51,13 +51,10 @@ def _fits(sets: RowSets, limits: Limits, words: np.ndarray, item: int, needed: i
 
 @inline
 def _drop_clashes(limits: Limits, items: np.ndarray, queue: np.ndarray, gene: int) -> int:
-    # `clash`, with the chosen item's part read once: this loop is most of the repair.
-    base = items[gene] & BASE_MASK
-    kept, column, negated = 0, limits.column_of[base], limits.role[base] & NEGATED
+    kept, item = 0, items[gene]
     for other in queue:
-        queue[np.uint64(kept)] = other
-        base = items[np.uint64(other)] & BASE_MASK
-        kept += (limits.column_of[base] != column) & (limits.role[base] & negated == 0)
+        queue[kept] = other
+        kept += not clash(limits, items[other], item)
     return kept
 
 

@@ -113,24 +113,15 @@ class Front:
             gains = space.gains(rules)
             rows = np.flatnonzero(self.layers(rules, gains) == 0)
             return rules.take(rows[self._settle_ties(rules.take(rows), gains[rows])])
-        if (
-            space.limits.single
-            or space.limits.ties == 1
-            or (space.classic and not isinstance(space.data, Partitioned))
-        ):
+        # Only finds that were taken both ways round can have left a mirror image here.
+        one_way = space.classic and not isinstance(space.data, Partitioned)
+        if one_way or space.limits.single or space.limits.ties == 1:
             return rules
-        counts, mirrors = Counts(space.data, rules), rules.mirrored()
-        place = {
-            (row.tobytes(), n): k
-            for k, (row, n) in enumerate(zip(rules.items, rules.n_left, strict=True))
-        }
-        twin = np.array(
-            [
-                place.get((row.tobytes(), n), -1)
-                for row, n in zip(mirrors.items, mirrors.n_left, strict=True)
-            ],
-            np.int64,
+        counts, place = (
+            Counts(space.data, rules),
+            {key: k for k, key in enumerate(rules.spellings())},
         )
+        twin = np.array([place.get(key, -1) for key in rules.mirrored().spellings()], np.int64)
         tied = (counts.antecedent == counts.consequent) & (twin > np.arange(rules.size))
         return rules.take((twin < 0) | (counts.antecedent < counts.consequent) | tied)
 

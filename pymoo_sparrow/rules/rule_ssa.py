@@ -96,7 +96,6 @@ class RuleSSA(Plugin):
         roles, n_jobs = (self.producer_share, self.scout_share), self.n_jobs or problem.n_jobs
         self.search = Search(searched, self.random_state, self.pop_size, *roles, n_jobs)
         self._asked = False
-        self.search.compile()  # before pymoo starts the clock
 
     def _population(self, rules: RuleSet) -> Population:
         problem = self.problem

@@ -30,6 +30,10 @@ class RuleSet(NamedTuple):
     def size(self) -> int:
         return len(self.n_left)
 
+    def spellings(self) -> list[tuple[int, ...]]:
+        """A hashable form of each rule."""
+        return list(map(tuple, np.column_stack((self.n_left, self.items)).tolist()))
+
     def mirrored(self) -> "RuleSet":
         lengths, places = self.lengths()[:, None], np.arange(self.items.shape[1])
         turned = np.where(places < lengths, (places + self.n_left[:, None]) % lengths, places)

@@ -159,9 +159,6 @@ class Search:
         patience = min(max(8 * n_items**2, _LEAST_PATIENCE), _MOST_PATIENCE)
         return self.idle / max(self.generations / 2, patience / self.pop_size, _RAMP_GENERATIONS)
 
-    def compile(self) -> None:
-        self._fly_lanes(1.0, 0)
-
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "lanes"}
 

@@ -154,11 +154,11 @@ def _hash_rows(sets: RowSets, lane: Lane) -> None:
 def take_finds(space: RuleSpace, bar: Bar, lane: Lane, shortening_steps: int) -> RuleSet:
     """The lane's finds, made ready for the front. They are valid until the lane works again."""
     meter = lane.counter.meter
-    if space.limits.closed:
+    # Outside closed itemsets, a proof meets the shorter rules by itself; a search may not.
+    searching = shortening_steps == 0 and space.bounded and not space.limits.productive
+    if meter[FOUND] and (space.limits.closed or searching):
         _shorten(space.data.sets, space.limits, bar, lane, shortening_steps)
-    elif space.bounded and not space.limits.productive and shortening_steps == 0:
-        _shorten(space.data.sets, space.limits, bar, lane, 0)
-    if space.limits.ties > 1:
+    if meter[FOUND] and space.limits.ties > 1:
         _hash_rows(space.data.sets, lane)
     n_found, meter[FOUND] = meter[FOUND], 0
     return lane.found.take(slice(n_found))

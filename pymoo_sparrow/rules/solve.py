@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pymoo_sparrow._clock import refunding_compilation
 from pymoo_sparrow.data.partitioned import Partitioned
 from pymoo_sparrow.rules import recount
 from pymoo_sparrow.rules.front import Front
@@ -61,16 +62,15 @@ class _Run:
             self._shown = max(self._shown, len(line))
         return share
 
+    def refund(self, seconds: float) -> None:
+        self.start += seconds
+
     def clear_progress(self) -> None:
         if self._shown:
             print("\r" + " " * self._shown + "\r", end="", file=sys.stderr, flush=True)
 
     def go(self) -> None:
         proof, search = self.proof, self.search
-        if self.time_limit < math.inf:  # compiling is no part of the time allowed
-            search.compile()
-            proof.round(0)
-            self.start = time.perf_counter()
         if self.front.space.limits.closed:
             for _ in range(_WARM_GENERATIONS):
                 search.generation(shape=2.0)
@@ -103,7 +103,8 @@ def solve(
     run = _Run(front, max_work or math.inf, time_limit or math.inf, seed, progress, n_jobs)
     interrupted = False
     try:
-        run.go()
+        with refunding_compilation(run.refund):
+            run.go()
     except (KeyboardInterrupt, SystemError) as error:
         # Numba wraps an interrupt that arrives while it hands back an array.
         cause: BaseException | None = error
