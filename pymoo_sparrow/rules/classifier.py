@@ -178,7 +178,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             scores = np.where(
                 (c >= _FEWEST_ROWS) & (c * n_left > a * b), (c + m / n_classes) / (a + m), 0
             )
-            k = scores.argmax()
+            k = int(scores.argmax())
             if scores[k] <= least:
                 break
             chosen.append(frozenset(map(data.label, _with_margins(data, rules[k][:-1]))))
