@@ -78,7 +78,11 @@ def equal_width(levels: np.ndarray, n_bins: int) -> tuple[np.ndarray, list[str]]
     texts = []
     for edge, k in zip(edges, below, strict=True):
         low, high = _decimal(levels[k - 1]), _decimal(levels[k])
-        exact = min(_decimal(edge), high - slack / 4) if high.is_finite() else _decimal(edge)
+        exact = (
+            min(_decimal(edge), high - min(slack, high - low) / 4)
+            if high.is_finite()
+            else _decimal(edge)
+        )
         ways = (_roundings(exact, way) for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING))
         near = (
             cut for cuts in zip(*ways, strict=True) for cut in cuts if abs(cut - exact) <= slack

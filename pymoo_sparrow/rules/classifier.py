@@ -128,7 +128,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         left = frame[useful].assign(**{_CLASS: classes})
         options: dict[str, Any] = {"shape": "table", "numeric": "intervals", "max_levels": 2}
         antecedents: list[frozenset[Any]] = []
-        while useful and left[_CLASS].nunique() > 1 and len(antecedents) < 2 * self.max_rules:
+        most = max(2 * self.max_rules, 100)  # before pruning; the first may all be of one class
+        while useful and left[_CLASS].nunique() > 1 and len(antecedents) < most:
             seen = left if len(left) <= _MOST_ROWS else left.sample(_MOST_ROWS, random_state=seeds)
             data = Transactions(seen, recipe="analyst", keep=useful, categorical=_CLASS, **options)
             candidates = self._candidates(data, seeds.randint(2**31))

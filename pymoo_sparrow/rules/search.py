@@ -111,7 +111,7 @@ def _fly(
             walks_on = _WALK_ON if discovers and not flock.short else 0.3
             if c > _FEW_ROWS:
                 walks_on = min(walks_on, 0.6)
-            if size < 3 or uniform(stream) > walks_on:
+            if size < 3 or uniform(stream) > walks_on or meter[SCORED] >= stop:
                 break
             meter[SCORED] += 1
             size = moves.widen(sets, lane, stream, size)
