@@ -101,10 +101,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
 
-        antecedents = self._cover(frame, classes)
-        fires = self._fires(antecedents, frame)
-        kept = _prune(fires, classes, [len(items) for items in antecedents], self.max_rules)
-        counts = _class_counts(fires[kept].argmax(axis=0), classes, len(kept))
+        antecedents, counts, cut_short = self._rule_list(frame, classes, None)
+        if cut_short:
+            # A list that leans on rules for the commonest class falls apart when it is cut short.
+            other, other_counts, _ = self._rule_list(
+                frame, classes, int(np.bincount(classes).argmax())
+            )
+            if other_counts.max(axis=1).sum() > counts.max(axis=1).sum():
+                antecedents, counts = other, other_counts
         # One row's worth of the overall shares keeps a small rule from being certain.
         self._probabilities = (counts + counts.sum(axis=0) / len(y)) / (counts.sum(axis=1) + 1)[
             :, None
@@ -112,17 +116,30 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         best = self._probabilities.argmax(axis=1)
         self.rules_ = pd.DataFrame(
             {
-                "antecedents": pd.Series([antecedents[k] for k in kept], dtype=object),
+                "antecedents": pd.Series(antecedents, dtype=object),
                 "class": self.classes_[best],
                 "count": counts.sum(axis=1),
-                "confidence": counts[np.arange(len(kept)), best]
+                "confidence": counts[np.arange(len(best)), best]
                 / np.maximum(counts.sum(axis=1), 1),
             }
         )
         return self
 
-    def _cover(self, frame: pd.DataFrame, classes: np.ndarray) -> list[frozenset[Any]]:
-        """Antecedents in order, ending with the empty one."""
+    def _rule_list(
+        self, frame: pd.DataFrame, classes: np.ndarray, default: int | None
+    ) -> tuple[list[frozenset[Any]], np.ndarray, bool]:
+        """Antecedents, the classes of the rows that each decides, and whether `max_rules` bit."""
+        antecedents = self._cover(frame, classes, default)
+        fires, lengths = self._fires(antecedents, frame), np.array(list(map(len, antecedents)))
+        useful = np.array(_prune(fires, classes, lengths, len(antecedents)))
+        kept = useful[_prune(fires[useful], classes, lengths[useful], self.max_rules)]
+        counts = _class_counts(fires[kept].argmax(axis=0), classes, len(kept))
+        return [antecedents[k] for k in kept], counts, len(kept) < len(useful)
+
+    def _cover(
+        self, frame: pd.DataFrame, classes: np.ndarray, default: int | None
+    ) -> list[frozenset[Any]]:
+        """Antecedents in order, ending with the empty one. The `default` class gets no others."""
         seeds = check_random_state(self.random_state)
         useful = [column.name for column in tidy_columns(frame, Reading(), (), [])]
         left = frame[useful].assign(**{_CLASS: classes})
@@ -133,6 +150,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             seen = left if len(left) <= _MOST_ROWS else left.sample(_MOST_ROWS, random_state=seeds)
             data = Transactions(seen, recipe="analyst", keep=useful, categorical=_CLASS, **options)
             candidates = self._candidates(data, seeds.randint(2**31))
+            candidates = [
+                rule for rule in candidates if data.label(rule[-1]) != f"{_CLASS}={default}"
+            ]
             chosen = self._surest(data, candidates, min(len(frame), _MOST_ROWS))
             if not chosen:
                 break
@@ -244,10 +264,10 @@ def _class_counts(deciding: np.ndarray, classes: np.ndarray, n_rules: int) -> np
     return counts.reshape(n_rules, n_classes)
 
 
-def _prune(fires: np.ndarray, classes: np.ndarray, lengths: list[int], most: int) -> list[int]:
+def _prune(fires: np.ndarray, classes: np.ndarray, lengths: np.ndarray, most: int) -> list[int]:
     """Drop the least useful rule until each saves more errors than it costs, and few stay."""
     kept, rows = list(range(len(fires))), np.arange(len(classes))
-    costs = len(classes) ** 0.25 * (_COST + _COST_PER_ITEM * np.array(lengths))
+    costs = len(classes) ** 0.25 * (_COST + _COST_PER_ITEM * lengths)
 
     def hits(deciding: np.ndarray) -> int:
         return _class_counts(deciding, classes, len(kept)).max(axis=1).sum()
