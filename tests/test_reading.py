@@ -220,6 +220,12 @@ def test_small_inputs_have_their_right_answers(tmp_path, text, left, right, expe
     assert left == "v <= 2" or {left, right} <= set(Transactions(path).items)
 
 
+def test_a_missing_number_matches_no_learned_interval(tmp_path):
+    rules = mine_rules(saved(tmp_path, "v,c\n1,a\n2,a\n,a\n9,b\n"), alpha=None, min_count=1)
+    assert pairs(rules) == [({"v <= 2"}, {"c=a"}), ({"v > 2"}, {"c=b"})]
+    assert rules["support"].tolist() == [1 / 2, 1 / 4]
+
+
 def test_integer_ids_stay_integers_in_a_sparse_frame():
     frame = pd.DataFrame({701: [1, 1, 0], 905: [1, 1, 1]}).astype(pd.SparseDtype(int, 0))
     rules = mine_rules(frame, alpha=None)

@@ -48,9 +48,10 @@ def cut_text(low: Any, high: Any) -> str:
     low, high = _decimal(low), _decimal(high)
     if low <= 0 < high:
         return "0"
-    # Of equally short cuts, the one in the middle of the gap serves new data best.
+    # Of equally short cuts, a whole value reads best as itself; else the gap's middle is fairest.
     middle = (low + high) / 2 if high.is_finite() else low
-    pairs = zip(_roundings(middle, ROUND_HALF_EVEN), _roundings(low, ROUND_CEILING), strict=True)
+    ways = [_roundings(middle, ROUND_HALF_EVEN), _roundings(low, ROUND_CEILING)]
+    pairs = zip(*(ways[::-1] if low == low.to_integral_value() else ways), strict=True)
     return _number_text(next(cut for pair in pairs for cut in pair if low <= cut < high))
 
 

@@ -56,7 +56,9 @@ def _label(name: str, ends: np.ndarray, low: int, high: int) -> str:
     few_whole = (
         len(least) <= _FEW_LEVELS and ends.dtype.kind != "M" and (ends == np.floor(ends)).all()
     )
-    if few_whole and least[low] == greatest[high - 1]:
+    # An end step stays open, so that it takes in new values beyond it; "none" is the exception.
+    closed = few_whole and high < len(least) and (low > 0 or least[0] == 0)
+    if closed and least[low] == greatest[high - 1]:
         return f"{name}={value_text(least[low])}"
     cuts = (
         bins.cut_text(greatest[k - 1], least[k]) if 0 < k < len(least) else None

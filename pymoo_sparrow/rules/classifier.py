@@ -68,7 +68,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     >>> X = pd.DataFrame({"size": [1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15]})
     >>> model = RuleClassifier().fit(X, ["small"] * 5 + ["large"] * 6)
     >>> model.explain(pd.DataFrame({"size": [20, 3]})).tolist()
-    ['size > 8 -> large', 'otherwise -> small']
+    ['size > 5 -> large', 'otherwise -> small']
     """
 
     def __init__(
