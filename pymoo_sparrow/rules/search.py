@@ -164,12 +164,6 @@ class Search:
 
     def generation(self, shape: float, evaluations: float = math.inf) -> tuple[RuleSet, int]:
         """Fly every bird once, within about `evaluations`. Returns the finds, and rules scored."""
-        found, scored = self._fly_lanes(shape, evaluations)
-        self.generations += 1
-        self.idle = 0 if self.front.absorb(found) else self.idle + 1
-        return found, scored
-
-    def _fly_lanes(self, shape: float, evaluations: float) -> tuple[RuleSet, int]:
         space, bar = self.front.space, self.front.bar
         visited = np.zeros((N_LANES, QUEUE_LENGTH), np.int64)
         grown = min(1, (self.generations + 1) / _RAMP_GENERATIONS) ** 2
@@ -207,4 +201,6 @@ class Search:
         if grown == 1 and not space.data.scales:
             visited = visited[visited != 0]
             self.seen[visited & (len(self.seen) - 1)] = visited
+        self.generations += 1
+        self.idle = 0 if self.front.absorb(found) else self.idle + 1
         return found, total(self.lanes, SCORED) - before
