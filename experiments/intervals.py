@@ -7,7 +7,7 @@ from pymoo.optimize import minimize
 from experiments import peers
 from experiments.common import Bench, median_seconds, timed, volume
 from pymoo_sparrow import AWSSA, ARMProblem, RuleSSA, mine_rules
-from pymoo_sparrow.rules.wording import side_text
+from pymoo_sparrow.rules.table.wording import side_text
 
 
 def speed_and_volume(bench: Bench) -> None:

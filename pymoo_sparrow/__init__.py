@@ -16,18 +16,18 @@ if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.woa import WOA as WOA
     from pymoo_sparrow.data.reading import AmbiguousData as AmbiguousData
     from pymoo_sparrow.data.transactions import Transactions as Transactions
-    from pymoo_sparrow.rules.applying import recommend as recommend
-    from pymoo_sparrow.rules.applying import score_rules as score_rules
     from pymoo_sparrow.rules.classifier import RuleClassifier as RuleClassifier
-    from pymoo_sparrow.rules.exact import UnprovenFrontWarning as UnprovenFrontWarning
-    from pymoo_sparrow.rules.exact import exact_front as exact_front
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
     from pymoo_sparrow.rules.mining import mine_rules as mine_rules
-    from pymoo_sparrow.rules.problem import ARMProblem as ARMProblem
-    from pymoo_sparrow.rules.rule_ssa import RuleSSA as RuleSSA
-    from pymoo_sparrow.rules.sampling import RowSampling as RowSampling
-    from pymoo_sparrow.rules.storage import load_rules as load_rules
-    from pymoo_sparrow.rules.storage import save_rules as save_rules
+    from pymoo_sparrow.rules.optimize.exact import UnprovenFrontWarning as UnprovenFrontWarning
+    from pymoo_sparrow.rules.optimize.exact import exact_front as exact_front
+    from pymoo_sparrow.rules.optimize.problem import ARMProblem as ARMProblem
+    from pymoo_sparrow.rules.optimize.rule_ssa import RuleSSA as RuleSSA
+    from pymoo_sparrow.rules.optimize.sampling import RowSampling as RowSampling
+    from pymoo_sparrow.rules.table.applying import recommend as recommend
+    from pymoo_sparrow.rules.table.applying import score_rules as score_rules
+    from pymoo_sparrow.rules.table.storage import load_rules as load_rules
+    from pymoo_sparrow.rules.table.storage import save_rules as save_rules
     from pymoo_sparrow.study.comparing import compare as compare
     from pymoo_sparrow.study.result import Study as Study
 
@@ -43,18 +43,18 @@ _HOMES = {
     "WOA": "algorithms.woa",
     "AmbiguousData": "data.reading",
     "Transactions": "data.transactions",
-    "recommend": "rules.applying",
-    "score_rules": "rules.applying",
+    "recommend": "rules.table.applying",
+    "score_rules": "rules.table.applying",
     "RuleClassifier": "rules.classifier",
-    "UnprovenFrontWarning": "rules.exact",
-    "exact_front": "rules.exact",
+    "UnprovenFrontWarning": "rules.optimize.exact",
+    "exact_front": "rules.optimize.exact",
     "NoRulesWarning": "rules.mining",
     "mine_rules": "rules.mining",
-    "ARMProblem": "rules.problem",
-    "RuleSSA": "rules.rule_ssa",
-    "RowSampling": "rules.sampling",
-    "load_rules": "rules.storage",
-    "save_rules": "rules.storage",
+    "ARMProblem": "rules.optimize.problem",
+    "RuleSSA": "rules.optimize.rule_ssa",
+    "RowSampling": "rules.optimize.sampling",
+    "load_rules": "rules.table.storage",
+    "save_rules": "rules.table.storage",
     "compare": "study.comparing",
     "Study": "study.result",
 }

@@ -1,30 +1,59 @@
 """The ways in which this package compiles a function."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba import types
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 njit: Any = numba.njit  # its stubs lack some of the options used here
+_config: Any = numba.config
 #: Widens an index in compiled code, so that a helper is compiled for one type only.
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@cache
+def cache_key() -> str:
+    """A hash of all the package's source, and of the setting that Numba's own key lacks.
+
+    A kernel holds helpers and constants from other files, but Numba watches only its own file.
+    """
+    digest = hashlib.sha256(b"checked" if _config.BOUNDSCHECK else b"")
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def _entry_point(function: Function, **options: Any) -> Function:
+    if _config.DISABLE_JIT:  # compiled code wraps around, and divides by zero, without a word
+        return np.errstate(all="ignore")(function)
+    function.__qualname__ += f"_{cache_key()}"  # Numba names the cache's files after this
+    try:
+        return njit(cache=True, nogil=True, **options, **_COMMON)(function)
+    except RuntimeError:  # no folder is writable
+        return njit(nogil=True, **options, **_COMMON)(function)
+
+
 def kernel(function: Function) -> Function:
     """Compile an entry point: cached on disk, and run without the GIL."""
-    return njit(cache=True, nogil=True, **_COMMON)(function)
+    return _entry_point(function)
 
 
 def lean_kernel(function: Function) -> Function:
     """A `kernel` that allocates nothing, and so needs no reference counting."""
-    return njit(cache=True, nogil=True, _nrt=False, **_COMMON)(function)
+    return _entry_point(function, _nrt=False)
 
 
 def _helper(function: Function, forceinline: bool) -> Function:
+    if _config.DISABLE_JIT:
+        return function
     helper: Any = njit(no_cpython_wrapper=True, _nrt=False, forceinline=forceinline, **_COMMON)(
         function
     )
@@ -47,9 +76,28 @@ def inline(function: Function) -> Function:
     return _helper(function, forceinline=True)
 
 
-def pasted(function: Function) -> Function:
-    """A helper that Numba pastes into its caller.
+def formula(function: Function) -> Function:
+    """Arithmetic that compiled code inlines, and that Python also calls, on numbers or arrays."""
+    compile_too: Any = register_jitable
+    return compile_too(_nrt=False, forceinline=True, **_COMMON)(function)
+
+
+def macro(function: Function) -> Function:
+    """A helper whose source Numba expands in its caller.
 
     Only such a helper may return part of an array; and a large one with one caller compiles sooner.
     """
     return njit(inline="always")(function)
+
+
+def _ctpop(typing_context: Any, word: Any) -> Any:
+    """LLVM's ctpop, which it vectorises where the processor allows."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), generate
+
+
+#: The number of bits set in a 64-bit word.
+popcount: Any = (lambda word: int(word).bit_count()) if _config.DISABLE_JIT else intrinsic(_ctpop)

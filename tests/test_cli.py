@@ -20,7 +20,7 @@ from click.testing import CliRunner
 from pymoo_sparrow import __version__, load_rules, mine_rules
 from pymoo_sparrow.cli import main
 from pymoo_sparrow.data.transactions import DATA_OPTIONS
-from pymoo_sparrow.rules.constraints import CONSTRAINT_OPTIONS
+from pymoo_sparrow.rules.model.roles import CONSTRAINT_OPTIONS
 from tests.test_mining import linked_table
 
 COMMAND = [sys.executable, "-m", "pymoo_sparrow"]

@@ -10,7 +10,7 @@ from scipy import sparse, stats
 
 from pymoo_sparrow import Transactions
 from pymoo_sparrow.data import counting
-from pymoo_sparrow.rules.fisher import p_values
+from pymoo_sparrow.rules.model.fisher import p_values
 
 
 @pytest.mark.parametrize("n_rows", [1, 63, 64, 65, 700, 6000])

@@ -17,7 +17,7 @@ from sklearn.datasets import load_iris
 
 import pymoo_sparrow
 from pymoo_sparrow.cli import main
-from pymoo_sparrow.rules.measures import ALIASES, MEASURES
+from pymoo_sparrow.rules.model.measures import ALIASES, MEASURES
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.stats import entropy
 
 from pymoo_sparrow import mine_rules, score_rules
-from pymoo_sparrow.rules.measures import GROUPS
+from pymoo_sparrow.rules.model.measures import GROUPS
 from tests import plain
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from pymoo_sparrow import NoRulesWarning, mine_rules, score_rules
-from pymoo_sparrow.rules.proof import Proof
+from pymoo_sparrow.rules.solvers.proof import Proof
 from tests.plain import pairs
 
 pytestmark = pytest.mark.filterwarnings("ignore::pymoo_sparrow.NoRulesWarning")
@@ -114,7 +114,8 @@ def test_when_nothing_passes_the_table_is_empty_and_says_why(data, options, reas
 
 def test_the_output_does_not_depend_on_the_hash_seed():
     code = (
-        "from pymoo_sparrow import mine_rules; from pymoo_sparrow.rules.storage import to_csv\n"
+        "from pymoo_sparrow import mine_rules\n"
+        "from pymoo_sparrow.rules.table.storage import to_csv\n"
         "from tests.plain import random_baskets; from tests.test_mining import linked_table\n"
         "print(to_csv(mine_rules(random_baskets(4, 9))), to_csv(mine_rules(linked_table(1))))"
     )

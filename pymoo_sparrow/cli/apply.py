@@ -34,7 +34,7 @@ def score(
     """
     with plain_messages():
         from pymoo_sparrow.cli.results import check_outputs, deliver
-        from pymoo_sparrow.rules.applying import score_rules
+        from pymoo_sparrow.rules.table.applying import score_rules
 
         check_outputs(outputs, rules, file, chosen["prices"])
         table = score_rules(rules, options.data_source(file), **options.given(chosen))
@@ -67,7 +67,7 @@ def recommend(
         raise click.UsageError("give either FILE or --basket")
     with plain_messages():
         from pymoo_sparrow.cli.results import check_outputs, deliver
-        from pymoo_sparrow.rules import applying
+        from pymoo_sparrow.rules.table import applying
 
         check_outputs(outputs, rules, file)
         baskets = [basket] if basket else options.data_source(file)

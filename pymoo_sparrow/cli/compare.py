@@ -73,7 +73,7 @@ def compare(
     with plain_messages():
         from pymoo_sparrow.cli.cluster import connected
         from pymoo_sparrow.cli.results import check_outputs, print_table
-        from pymoo_sparrow.rules.problem import ARMProblem
+        from pymoo_sparrow.rules.optimize.problem import ARMProblem
         from pymoo_sparrow.study import comparing
 
         check_outputs(outputs, file, chosen["prices"])
@@ -103,7 +103,7 @@ def compare(
 
 def _write(study: Any, table: Any, path: Path) -> None:
     from pymoo_sparrow._files import atomically
-    from pymoo_sparrow.rules.storage import to_csv
+    from pymoo_sparrow.rules.table.storage import to_csv
 
     texts = {
         ".csv": to_csv(study.runs),

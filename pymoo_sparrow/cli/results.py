@@ -11,8 +11,8 @@ import pandas as pd
 from pymoo_sparrow._files import check_target
 from pymoo_sparrow._text import printable
 from pymoo_sparrow.cli.messages import say
-from pymoo_sparrow.rules.storage import SUFFIXES, save_rules, to_csv, to_json
-from pymoo_sparrow.rules.wording import figure, percent, side_text
+from pymoo_sparrow.rules.table.storage import SUFFIXES, save_rules, to_csv, to_json
+from pymoo_sparrow.rules.table.wording import figure, percent, side_text
 
 _TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "algorithm": ("algorithm", printable),

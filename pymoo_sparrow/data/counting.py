@@ -6,13 +6,11 @@ An item is a number. An interval's number also holds two rows of the bits: its r
 the higher prefix set and not in the lower. Its lowest bits name a plain item of the same column.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
-from pymoo_sparrow._jit import inline, inner, int64, kernel, pasted
+from pymoo_sparrow._jit import inline, inner, int64, kernel, macro, popcount
 
 # An item gets bits if it is on at least one row in this many: at most 32 bytes per occurrence.
 DENSE_FROM = 256
@@ -32,18 +30,6 @@ class RowSets(NamedTuple):
     item_rows: np.ndarray
     row_start: np.ndarray  # a row's items, ascending, are row_items[row_start[r]:row_start[r + 1]]
     row_items: np.ndarray
-
-
-def _ctpop(typing_context: Any, word: Any) -> Any:
-    """LLVM's ctpop, which it vectorises where the processor allows."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), generate
-
-
-popcount: Any = intrinsic(_ctpop)
 
 
 @kernel
@@ -95,12 +81,12 @@ def new_words(sets: RowSets) -> np.ndarray:
     return np.empty(sets.bits.shape[1], np.uint64)
 
 
-@pasted
+@macro
 def items_of(sets: RowSets, row: int) -> np.ndarray:
     return sets.row_items[sets.row_start[row] : sets.row_start[row + 1]]
 
 
-@pasted
+@macro
 def _rows_of_rare(sets: RowSets, item: int) -> np.ndarray:
     return sets.item_rows[sets.item_start[item] : sets.item_start[item + 1]]
 
@@ -239,7 +225,7 @@ def _intersect(sets: RowSets, items: np.ndarray, words: np.ndarray) -> None:
         _mask_in_place(sets.bits, sets.slot, item, words)
 
 
-@pasted
+@macro
 def count(sets: RowSets, items: np.ndarray, words: np.ndarray) -> int:
     """How many rows hold all `items`. `words` is scratch space."""
     if len(items) <= 1:
@@ -312,7 +298,7 @@ def pick_row(
     return -1, found
 
 
-@pasted
+@macro
 def implied_items(
     sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray, out: np.ndarray
 ) -> tuple[int, int]:

@@ -16,7 +16,7 @@ import pandas as pd
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import printable
 from pymoo_sparrow.data.items import natural_order
-from pymoo_sparrow.rules.wording import figure, percent, sentence
+from pymoo_sparrow.rules.table.wording import figure, percent, sentence
 
 _SPELLINGS: dict[str, Any] = {
     "count": "{:,}".format,

@@ -21,11 +21,11 @@ from pymoo_sparrow.data.matching import Matcher
 from pymoo_sparrow.data.reading import Reading
 from pymoo_sparrow.data.tidy import tidy_columns
 from pymoo_sparrow.data.transactions import Transactions
-from pymoo_sparrow.rules.constraints import Constraints
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.solve import solve
-from pymoo_sparrow.rules.space import RuleSpace
-from pymoo_sparrow.rules.wording import side_text
+from pymoo_sparrow.rules.model.roles import Constraints
+from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.solve import solve
+from pymoo_sparrow.rules.table.wording import side_text
 
 _CLASS = "\0class"
 # Fronts are mined on at most this many of the uncovered rows; a rule needs at least a few.
@@ -165,7 +165,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         found = []
         for length in range(2, min(self.max_len, len(data.column_names)) + 1):
             constraints = Constraints(target=_CLASS, max_len=length, min_count=_FEWEST_ROWS)
-            front = Front(RuleSpace(data, constraints, curated=True))
+            front = Front(RuleSpace(data, constraints, non_redundant=True))
             work = self.max_work * max(data.n_rows / 1000, 0.25) ** 0.5 / (self.max_len - 1)
             solve(front, max_work=work, seed=seed, progress=False)
             found += [[item for item in rule if item >= 0] for rule in front.rules.items.tolist()]

@@ -8,13 +8,13 @@ import pandas as pd
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._threads import check_n_jobs
-from pymoo_sparrow.rules.constraints import Constraints
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.measures import resolve
+from pymoo_sparrow.rules.model.measures import resolve
+from pymoo_sparrow.rules.model.roles import Constraints
+from pymoo_sparrow.rules.model.space import RuleSpace, pose
 from pymoo_sparrow.rules.shortlist import shortlist
-from pymoo_sparrow.rules.solve import solve
-from pymoo_sparrow.rules.space import RuleSpace, pose
-from pymoo_sparrow.rules.table import rule_table
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.solve import solve
+from pymoo_sparrow.rules.table.building import rule_table
 
 # The default budgets: a proof is worth waiting for, but learned bounds can never have one.
 PROOF_WORK, SEARCH_WORK = 20.0, 6.0
@@ -105,7 +105,13 @@ def mine_rules(
     defaults = {"recipe": "analyst", "numeric": "bins" if wants_bins else "intervals"}
     options.update(target=target, alpha=alpha, max_len=max_len, min_count=min_count)
     space = pose(
-        "mine_rules", data, defaults, options, check_n_jobs(n_jobs), curated=True, depth=fronts
+        "mine_rules",
+        data,
+        defaults,
+        options,
+        check_n_jobs(n_jobs),
+        non_redundant=True,
+        depth=fronts,
     )
     front = Front(space)
     max_work = max_work or _usual_work(space)
@@ -145,7 +151,7 @@ def _why_none(space: RuleSpace, proven: bool) -> str:
     advice, loosest = [], Constraints()
     for name in in_force:
         relaxed = replace(constraints, **{name: getattr(loosest, name)})
-        front = Front(RuleSpace(data, relaxed, space.objectives, curated=True))
+        front = Front(RuleSpace(data, relaxed, space.objectives, non_redundant=True))
         solve(front, max_work=_DIAGNOSIS_WORK, progress=False)
         if front.rules.size:
             advice.append(name)

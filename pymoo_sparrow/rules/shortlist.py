@@ -3,10 +3,10 @@
 import numpy as np
 
 from pymoo_sparrow.data.counting import BASE_MASK
-from pymoo_sparrow.rules import measures
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model import measures
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.solvers.front import Front
 
 LEARNED_RULES = 40
 _MERITS = {name: measures.MEASURES[name] for name in ("mutual_information", "confidence_low")}

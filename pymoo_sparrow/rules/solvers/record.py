@@ -1,15 +1,15 @@
-"""Writing down a rule that clears the bar, in its one standard form."""
+"""Writing down a rule that clears the front, in its one standard form."""
 
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner
 from pymoo_sparrow.data.counting import BASE_MASK, RowSets, is_interval
-from pymoo_sparrow.rules.admission import open_idle_bounds, violation
-from pymoo_sparrow.rules.constraints import EITHER
-from pymoo_sparrow.rules.counter import FOUND, GAVE_UP, WORK
-from pymoo_sparrow.rules.lanes import Lane
-from pymoo_sparrow.rules.limits import Limits, role_of
-from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.model.admission import open_idle_bounds, violation
+from pymoo_sparrow.rules.model.counter import FOUND, GAVE_UP, WORK
+from pymoo_sparrow.rules.model.limits import Limits, role_of
+from pymoo_sparrow.rules.model.roles import EITHER
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.solvers.workers import Worker
 
 # Nanoseconds of merging, outside compiled code, that each recorded rule causes.
 _MERGE_COST = 1500
@@ -70,21 +70,21 @@ def write(
 def record(
     sets: RowSets,
     limits: Limits,
-    lane: Lane,
+    worker: Worker,
     rule: np.ndarray,
     n_left: int,
     counts: tuple[int, int, int],
 ) -> bool:
-    """Add a rule to the lane's finds if the constraints admit it, and tell whether they do."""
-    counter, found = lane.counter, lane.found
+    """Add a rule to the worker's finds if the constraints admit it, and tell whether they do."""
+    counter, found = worker.counter, worker.found
     open_idle_bounds(sets, limits, counter, rule, n_left, counts)
     if violation(sets, limits, counter, rule, n_left, counts) > 0:
         return False
-    k = counter.meter[FOUND]
+    k = counter.totals[FOUND]
     if k == len(found.n_left):
-        counter.meter[GAVE_UP] = 1
+        counter.totals[GAVE_UP] = 1
         return True
-    counter.meter[FOUND] += 1
-    counter.meter[WORK] += _MERGE_COST
+    counter.totals[FOUND] += 1
+    counter.totals[WORK] += _MERGE_COST
     write(limits, found, k, rule, n_left, counts)
     return True

@@ -8,15 +8,15 @@ from pymoo.core.problem import Problem
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._threads import check_n_jobs
-from pymoo_sparrow.rules.decoding import BOUND
-from pymoo_sparrow.rules.encoding import Encoding
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.measures import resolve
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.sampling import RowSampling
-from pymoo_sparrow.rules.solve import solve
-from pymoo_sparrow.rules.space import pose
-from pymoo_sparrow.rules.table import rule_table
+from pymoo_sparrow.rules.model.measures import resolve
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.space import pose
+from pymoo_sparrow.rules.optimize.decoding import BOUND
+from pymoo_sparrow.rules.optimize.encoding import Encoding
+from pymoo_sparrow.rules.optimize.sampling import RowSampling
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.solve import solve
+from pymoo_sparrow.rules.table.building import rule_table
 
 _STUDY_WORK = 20.0
 

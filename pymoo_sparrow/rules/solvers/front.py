@@ -8,10 +8,10 @@ import numpy as np
 from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
 from pymoo_sparrow.data.counting import BASE_MASK
 from pymoo_sparrow.data.partitioned import Partitioned
-from pymoo_sparrow.rules.bar import Bar
-from pymoo_sparrow.rules.measures import Counts
-from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.measures import Counts
+from pymoo_sparrow.rules.model.ruleset import RuleSet, support_confidence_lift
+from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.solvers.incumbents import Incumbents
 
 _CROWDED = 800
 _NOTABLE_GROWTH = 2e-3
@@ -154,7 +154,7 @@ class Front:
         has_room = (ends - firsts < space.limits.ties) & (
             not space.data.scales or space.limits.tested
         )
-        self.bar = Bar(
+        self.incumbents = Incumbents(
             key=groups[firsts] * (space.data.n_rows + 1) + rules.counts[firsts, 0],
             confidence=gains[firsts, 1],
             lift=gains[firsts, 2],

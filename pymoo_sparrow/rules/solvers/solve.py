@@ -9,12 +9,12 @@ import numpy as np
 
 from pymoo_sparrow._clock import refunding_compilation
 from pymoo_sparrow.data.partitioned import Partitioned
-from pymoo_sparrow.rules import recount
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.proof import Proof
-from pymoo_sparrow.rules.search import Search
+from pymoo_sparrow.rules.model import recount
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.proof import Proof
+from pymoo_sparrow.rules.solvers.search import Search
 
-# `max_work` is in these units of the lanes' meters: about a second of one core.
+# `max_work` is in these units of the workers' totals: about a second of one core.
 WORK_UNIT = 1e9
 # Shares of the budget at which the warm start and the proof must end.
 _WARM_UNTIL, _PROVE_UNTIL = 0.02, 0.75

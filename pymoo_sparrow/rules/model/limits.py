@@ -6,7 +6,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline
 from pymoo_sparrow.data.counting import BASE_MASK, bounds, is_interval
-from pymoo_sparrow.rules.constraints import NEGATED
+from pymoo_sparrow.rules.model.roles import NEGATED
 
 
 class Limits(NamedTuple):

@@ -5,10 +5,10 @@ import warnings
 import pandas as pd
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.problem import ARMProblem
-from pymoo_sparrow.rules.solve import solve
-from pymoo_sparrow.rules.table import rule_table
+from pymoo_sparrow.rules.optimize.problem import ARMProblem
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.solve import solve
+from pymoo_sparrow.rules.table.building import rule_table
 
 
 class UnprovenFrontWarning(UserWarning):

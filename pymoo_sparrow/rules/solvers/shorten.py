@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, lean_kernel, pasted
+from pymoo_sparrow._jit import inline, lean_kernel, macro
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
-from pymoo_sparrow.rules.bar import Bar, rivals, wanted_length
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT
-from pymoo_sparrow.rules.counter import (
+from pymoo_sparrow.rules.model.counter import (
     FOUND,
     WORK,
     Counter,
@@ -16,11 +14,13 @@ from pymoo_sparrow.rules.counter import (
     fingerprint,
     sort_by,
 )
-from pymoo_sparrow.rules.lanes import KEYS, ORDERED, RULE, SPARE, Lane
-from pymoo_sparrow.rules.limits import Limits, role_of
-from pymoo_sparrow.rules.record import write
-from pymoo_sparrow.rules.ruleset import RuleSet, length_of
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.limits import Limits, role_of
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
+from pymoo_sparrow.rules.model.ruleset import RuleSet, length_of
+from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.solvers.incumbents import Incumbents, rivals, wanted_length
+from pymoo_sparrow.rules.solvers.record import write
+from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, RULE, SPARE, Worker
 
 # Columns of a frame: the pick (2 * position + side), then each side's count so far.
 _PICK, _COUNT = 0, 1
@@ -28,7 +28,7 @@ _PICK, _COUNT = 0, 1
 MAYBE_LONG = -1
 
 
-@pasted
+@macro
 def _drop_idle_items(
     sets: RowSets, counter: Counter, rule: np.ndarray, n_left: int, counts: tuple[int, int, int]
 ) -> tuple[int, int]:
@@ -53,11 +53,11 @@ def _picked(frames: np.ndarray, depth: int, items: np.ndarray, side: int, out: n
     return size
 
 
-@pasted
+@macro
 def _seek_shorter(
     sets: RowSets,
     limits: Limits,
-    lane: Lane,
+    worker: Worker,
     k: int,
     items: np.ndarray,
     target: int,
@@ -66,7 +66,7 @@ def _seek_shorter(
     steps: int,
 ) -> None:
     """Replace find k by the shortest rule of at most `longest` of `items` with the same counts."""
-    counter, frames, picked = lane.counter, lane.frames, lane.lists[SPARE]
+    counter, frames, picked = worker.counter, worker.frames, worker.lists[SPARE]
     frames[0, _COUNT] = frames[0, _COUNT + 1] = sets.n_rows + 1
     depth, frames[1, _PICK] = 1, -1
     while depth > 0:
@@ -74,7 +74,7 @@ def _seek_shorter(
         frame[_PICK] += 1
         position, side = frame[_PICK] >> 1, frame[_PICK] & 1
         # Items without which more rows would match come first, and cannot be skipped.
-        skips = position >= depth and lane.lists[KEYS, depth - 1] > counts[0]
+        skips = position >= depth and worker.lists[KEYS, depth - 1] > counts[0]
         if position == len(items) or depth > longest or skips:
             depth -= 1
             continue
@@ -86,7 +86,7 @@ def _seek_shorter(
             continue
         steps -= 1
         if steps < 0:
-            lane.found.rows_hash[k] = MAYBE_LONG
+            worker.found.rows_hash[k] = MAYBE_LONG
             return
         own = count(sets, counter, picked[: _picked(frames, depth, items, side, picked)])
         if not counts[1 + side] <= own < parent[_COUNT + side]:
@@ -97,7 +97,7 @@ def _seek_shorter(
             n_left = _picked(frames, depth, items, 0, picked)
             _picked(frames, depth, items, 1, picked[n_left:])
             if count(sets, counter, picked[:depth]) == counts[0]:
-                write(limits, lane.found, k, picked[:depth], n_left, counts)
+                write(limits, worker.found, k, picked[:depth], n_left, counts)
                 longest = depth - 1
             continue
         # Go deeper only if all the later items could still bring all three counts down far enough.
@@ -118,47 +118,55 @@ def _seek_shorter(
 
 
 @lean_kernel
-def _shorten(sets: RowSets, limits: Limits, bar: Bar, lane: Lane, steps: int) -> None:
-    """Shorten the lane's finds in place: greedily, then exhaustively for up to `steps` each."""
-    found = lane.found
-    for k in range(lane.counter.meter[FOUND]):
+def _shorten(
+    sets: RowSets, limits: Limits, incumbents: Incumbents, worker: Worker, steps: int
+) -> None:
+    """Shorten the worker's finds in place: greedily, then exhaustively for up to `steps` each."""
+    found = worker.found
+    for k in range(worker.counter.totals[FOUND]):
         size, n_left = length_of(found.items[k]), found.n_left[k]
         counts = found.counts[k, 0], found.counts[k, 1], found.counts[k, 2]
-        rule, items, keys = lane.lists[RULE], lane.lists[ORDERED][:size], lane.lists[KEYS][:size]
+        rule, items, keys = (
+            worker.lists[RULE],
+            worker.lists[ORDERED][:size],
+            worker.lists[KEYS][:size],
+        )
         for place in range(size):
             rule[place] = items[place] = found.items[k, place]
             keys[place] = (
-                count_without(sets, lane.counter, found.items[k][:size], place) if steps else 0
+                count_without(sets, worker.counter, found.items[k][:size], place) if steps else 0
             )
         found.rows_hash[k] = 0
         target = rule[n_left] if limits.single else 0
-        size, n_left = _drop_idle_items(sets, lane.counter, rule[:size], n_left, counts)
+        size, n_left = _drop_idle_items(sets, worker.counter, rule[:size], n_left, counts)
         write(limits, found, k, rule[:size], n_left, counts)
-        span = rivals(bar, sets.n_rows, target, counts[0])
-        longest = min(size - 1, wanted_length(bar, span, sets.n_rows, *counts))
+        span = rivals(incumbents, sets.n_rows, target, counts[0])
+        longest = min(size - 1, wanted_length(incumbents, span, sets.n_rows, *counts))
         if steps and longest >= 2:
             sort_by(keys, items)
-            _seek_shorter(sets, limits, lane, k, items, target, counts, longest, steps)
+            _seek_shorter(sets, limits, worker, k, items, target, counts, longest, steps)
 
 
 @lean_kernel
-def _hash_rows(sets: RowSets, lane: Lane) -> None:
-    found, counter = lane.found, lane.counter
-    for k in range(counter.meter[FOUND]):
+def _hash_rows(sets: RowSets, worker: Worker) -> None:
+    found, counter = worker.found, worker.counter
+    for k in range(counter.totals[FOUND]):
         rule = found.items[k][: length_of(found.items[k])]
-        n_rows = counting.cover(sets, rule, counter.words, lane.rows)
-        counter.meter[WORK] += counting.cost(sets, rule) + 3 * n_rows
-        found.rows_hash[k] = fingerprint(lane.rows[:n_rows])
+        n_rows = counting.cover(sets, rule, counter.words, worker.rows)
+        counter.totals[WORK] += counting.cost(sets, rule) + 3 * n_rows
+        found.rows_hash[k] = fingerprint(worker.rows[:n_rows])
 
 
-def take_finds(space: RuleSpace, bar: Bar, lane: Lane, shortening_steps: int) -> RuleSet:
-    """The lane's finds, made ready for the front. They are valid until the lane works again."""
-    meter = lane.counter.meter
+def take_finds(
+    space: RuleSpace, incumbents: Incumbents, worker: Worker, shortening_steps: int
+) -> RuleSet:
+    """The worker's finds, made ready for the front. They are valid until the worker works again."""
+    totals = worker.counter.totals
     # Outside closed itemsets, a proof meets the shorter rules by itself; a search may not.
     searching = shortening_steps == 0 and space.bounded and not space.limits.productive
-    if meter[FOUND] and (space.limits.closed or searching):
-        _shorten(space.data.sets, space.limits, bar, lane, shortening_steps)
-    if meter[FOUND] and space.limits.ties > 1:
-        _hash_rows(space.data.sets, lane)
-    n_found, meter[FOUND] = meter[FOUND], 0
-    return lane.found.take(slice(n_found))
+    if totals[FOUND] and (space.limits.closed or searching):
+        _shorten(space.data.sets, space.limits, incumbents, worker, shortening_steps)
+    if totals[FOUND] and space.limits.ties > 1:
+        _hash_rows(space.data.sets, worker)
+    n_found, totals[FOUND] = totals[FOUND], 0
+    return worker.found.take(slice(n_found))

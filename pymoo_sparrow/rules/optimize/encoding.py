@@ -10,12 +10,12 @@ import numpy as np
 from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting import BASE_MASK
 from pymoo_sparrow.data.partitioned import Partitioned
-from pymoo_sparrow.rules.admission import OFF_THRESHOLD
-from pymoo_sparrow.rules.counter import new_counter
-from pymoo_sparrow.rules.decoding import OPEN_FROM, decode
-from pymoo_sparrow.rules.recount import recount, repair_space
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.admission import OFF_THRESHOLD
+from pymoo_sparrow.rules.model.counter import new_counter
+from pymoo_sparrow.rules.model.recount import recount, repair_space
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.optimize.decoding import OPEN_FROM, decode
 
 
 class Encoding:

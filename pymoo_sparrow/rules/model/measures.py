@@ -12,7 +12,7 @@ import numpy as np
 from pymoo_sparrow import _checks
 from pymoo_sparrow.data.reading import as_names
 from pymoo_sparrow.data.weighing import weigh_each
-from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.model.ruleset import RuleSet
 
 _Z95 = 1.959963984540054
 

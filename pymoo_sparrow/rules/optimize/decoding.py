@@ -8,11 +8,16 @@ import numpy as np
 from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
-from pymoo_sparrow.rules.admission import MALFORMED, is_well_formed, open_idle_bounds, violation
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
-from pymoo_sparrow.rules.counter import Counter, sort_by
-from pymoo_sparrow.rules.limits import Limits, clash, full_range, role_of
-from pymoo_sparrow.rules.ruleset import RuleSet
+from pymoo_sparrow.rules.model.admission import (
+    MALFORMED,
+    is_well_formed,
+    open_idle_bounds,
+    violation,
+)
+from pymoo_sparrow.rules.model.counter import Counter, sort_by
+from pymoo_sparrow.rules.model.limits import Limits, clash, full_range, role_of
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER
+from pymoo_sparrow.rules.model.ruleset import RuleSet
 
 # The paper gives no bounds; these hold its example (Table 4).
 BOUND = 5.0

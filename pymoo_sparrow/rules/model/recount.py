@@ -8,12 +8,12 @@ import numpy as np
 from pymoo_sparrow._jit import lean_kernel
 from pymoo_sparrow.data.counting import RowSets
 from pymoo_sparrow.data.partitioned import RARE_ROWS, Partitioned
-from pymoo_sparrow.rules.admission import MALFORMED, opened, violation
-from pymoo_sparrow.rules.constraints import Constraints
-from pymoo_sparrow.rules.counter import Counter, count, fingerprint, new_counter
-from pymoo_sparrow.rules.limits import Limits, n_bounds
-from pymoo_sparrow.rules.ruleset import RuleSet, length_of
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.admission import MALFORMED, opened, violation
+from pymoo_sparrow.rules.model.counter import Counter, count, fingerprint, new_counter
+from pymoo_sparrow.rules.model.limits import Limits, n_bounds
+from pymoo_sparrow.rules.model.roles import Constraints
+from pymoo_sparrow.rules.model.ruleset import RuleSet, length_of
+from pymoo_sparrow.rules.model.space import RuleSpace
 
 # The whole itemset and its item's side, each as it is, without the item, and without either bound.
 _QUESTIONS_PER_ITEM = 8
@@ -85,7 +85,11 @@ def sample_spaces(space: RuleSpace) -> list[RuleSpace]:
     assert isinstance(data, Partitioned)
     share = data.random_sample.n_rows / data.n_rows
     common = replace(wanted, min_count=max(1, math.floor(wanted.min_count * share)))
-    style = {"objectives": space.objectives, "curated": space.limits.ties > 1, "depth": space.depth}
+    style = {
+        "objectives": space.objectives,
+        "non_redundant": space.limits.ties > 1,
+        "depth": space.depth,
+    }
     spaces = [RuleSpace(data.random_sample, common, **style)]  # type: ignore[arg-type]
     if (
         data.sample.n_rows > data.random_sample.n_rows

@@ -1,6 +1,6 @@
-"""Lanes: independent strands of a search.
+"""Workers: independent strands of a search.
 
-In a round, each lane reads the same fixed front and writes only to itself; then their finds are
+In a round, each worker reads the same fixed front and writes only to itself; then their finds are
 merged in order. So the result does not depend on how many threads ran them.
 """
 
@@ -9,19 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow.data.intervals import MOST_STEPS
-from pymoo_sparrow.rules.counter import Counter, new_counter
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.counter import Counter, new_counter
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.space import RuleSpace
 
-N_LANES = 8
+N_WORKERS = 8
 QUEUE_LENGTH = 1024
-# A lane ends its round once half of this is used.
+# A worker ends its round once half of this is used.
 ROOM_FOR_FINDS = 4096
-# Rows of `Lane.lists`.
+# Rows of `Worker.lists`.
 ITEMSET, ORDERED, RULE, KEYS, SPARE = range(5)
 
 
-class Lane(NamedTuple):
+class Worker(NamedTuple):
     counter: Counter
     queue: np.ndarray  # (QUEUE_LENGTH, 2 + max_len): itemsets to split, as size, count and items
     found: RuleSet
@@ -32,11 +32,11 @@ class Lane(NamedTuple):
     histograms: np.ndarray  # (2, MOST_STEPS + 1)
 
 
-def new_lanes(space: RuleSpace) -> list[Lane]:
+def new_workers(space: RuleSpace) -> list[Worker]:
     data = space.data
     width = max(int(space.row_lengths.max()), 2) + 2
     return [
-        Lane(
+        Worker(
             new_counter(data.sets, width),
             np.empty((QUEUE_LENGTH, 2 + space.limits.max_len), np.int64),
             RuleSet.blank(ROOM_FOR_FINDS, 0)._replace(
@@ -48,9 +48,9 @@ def new_lanes(space: RuleSpace) -> list[Lane]:
             np.zeros((2, data.n_items + 1), np.int64),
             np.zeros((2, MOST_STEPS + 1), np.int64),
         )
-        for _ in range(N_LANES)
+        for _ in range(N_WORKERS)
     ]
 
 
-def total(lanes: list[Lane], entry: int) -> int:
-    return sum(int(lane.counter.meter[entry]) for lane in lanes)
+def total(workers: list[Worker], entry: int) -> int:
+    return sum(int(worker.counter.totals[entry]) for worker in workers)

@@ -11,10 +11,10 @@ from pymoo_sparrow import _checks
 from pymoo_sparrow.data.items import natural_order
 from pymoo_sparrow.data.matching import Matcher
 from pymoo_sparrow.data.negation import PREFIX
-from pymoo_sparrow.rules.measures import resolve
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.storage import SIDES, load_rules
-from pymoo_sparrow.rules.table import measure_columns
+from pymoo_sparrow.rules.model.measures import resolve
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.table.building import measure_columns
+from pymoo_sparrow.rules.table.storage import SIDES, load_rules
 
 
 def as_rule_table(rules: Any) -> pd.DataFrame:

@@ -8,9 +8,8 @@ from pymoo_sparrow._jit import inner, int64
 from pymoo_sparrow._random import scramble
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import RowSets
-from pymoo_sparrow.rules.bar import first_at_least
 
-# Entries of `Counter.meter`.
+# Entries of `Counter.totals`.
 WORK, SCORED, QUEUED, SPLIT, FOUND, GAVE_UP = range(6)
 # A count that costs less than this is quicker to redo than to look up.
 _WORTH_REMEMBERING = 120
@@ -24,7 +23,7 @@ class Counter(NamedTuple):
     memory: np.ndarray  # (2**k, 2): an itemset's 64-bit hash and its count; newer ones overwrite
     known: np.ndarray  # (2, n): sorted hashes and their counts; if any, the only source of counts
     subset: np.ndarray  # room to write out an itemset
-    meter: np.ndarray
+    totals: np.ndarray
 
 
 def new_counter(sets: RowSets, width: int, memory_bits: int = 16) -> Counter:
@@ -33,8 +32,20 @@ def new_counter(sets: RowSets, width: int, memory_bits: int = 16) -> Counter:
         np.zeros((2**memory_bits, 2), np.int64),
         _NOTHING_KNOWN,
         np.empty(width, np.int64),
-        np.zeros(16, np.int64),  # padded, so that two threads' meters share no cache line
+        np.zeros(16, np.int64),  # padded, so that two threads' totals share no cache line
     )
+
+
+@inner
+def first_at_least(keys: np.ndarray, key: int) -> int:
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) >> 1
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @inner
@@ -53,13 +64,13 @@ def count(sets: RowSets, counter: Counter, items: np.ndarray) -> int:
         return counter.known[1, first_at_least(counter.known[0], fingerprint(items))]
     cost = counting.cost(sets, items)
     if cost < _WORTH_REMEMBERING:
-        counter.meter[WORK] += cost
+        counter.totals[WORK] += cost
         return counting.count(sets, items, counter.words)
     key = fingerprint(items)
     place = key & (len(counter.memory) - 1)
-    counter.meter[WORK] += 50
+    counter.totals[WORK] += 50
     if counter.memory[place, 0] != key:
-        counter.meter[WORK] += cost
+        counter.totals[WORK] += cost
         counter.memory[place, 0] = key
         counter.memory[place, 1] = counting.count(sets, items, counter.words)
     return counter.memory[place, 1]

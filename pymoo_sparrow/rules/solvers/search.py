@@ -10,22 +10,29 @@ from pymoo_sparrow._jit import inner, lean_kernel
 from pymoo_sparrow._random import shuffle_front, uniform, weibull
 from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting import RowSets, is_interval
-from pymoo_sparrow.rules import moves
-from pymoo_sparrow.rules.constraints import CONSEQUENT
-from pymoo_sparrow.rules.counter import QUEUED, SCORED, SPLIT, WORK, count, fingerprint
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.itemsets import close, enqueue
-from pymoo_sparrow.rules.lanes import ITEMSET, N_LANES, QUEUE_LENGTH, Lane, new_lanes, total
-from pymoo_sparrow.rules.limits import Limits, clashes, role_of
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.shorten import take_finds
-from pymoo_sparrow.rules.splits import split_queued
-from pymoo_sparrow.rules.tuning import tune_queued
+from pymoo_sparrow.rules.model.counter import QUEUED, SCORED, SPLIT, WORK, count, fingerprint
+from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
+from pymoo_sparrow.rules.model.roles import CONSEQUENT
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.solvers import moves
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.itemsets import close, enqueue
+from pymoo_sparrow.rules.solvers.shorten import take_finds
+from pymoo_sparrow.rules.solvers.splits import split_queued
+from pymoo_sparrow.rules.solvers.tuning import tune_queued
+from pymoo_sparrow.rules.solvers.workers import (
+    ITEMSET,
+    N_WORKERS,
+    QUEUE_LENGTH,
+    Worker,
+    new_workers,
+    total,
+)
 
 _STEP_SCALE = 2.0
 _SPLIT_STEPS = 2500
 _SEEN_BITS = 18
-MAX_BIRDS = N_LANES * QUEUE_LENGTH // 4
+MAX_BIRDS = N_WORKERS * QUEUE_LENGTH // 4
 # The front must stand still for a number of birds in this range before the search has stalled.
 _LEAST_PATIENCE, _MOST_PATIENCE = 4000, 80_000
 # Until the front can prune, splitting is wasteful: flock and splits reach full size over these.
@@ -42,7 +49,7 @@ class Flock(NamedTuple):
     alias: np.ndarray  # see `Scales`
     short: bool  # whether long rules would nearly all be refused
     seen: np.ndarray  # hashes of itemsets already split; newer ones overwrite
-    visited: np.ndarray  # (N_LANES, QUEUE_LENGTH) this generation's additions to `seen`
+    visited: np.ndarray  # (N_WORKERS, QUEUE_LENGTH) this generation's additions to `seen`
     size: int
     n_discoverers: int
     n_scouts: int
@@ -73,48 +80,48 @@ def _fit(limits: Limits, flock: Flock, stream: np.ndarray, items: np.ndarray, si
 def _fly(
     sets: RowSets,
     limits: Limits,
-    lane: Lane,
+    worker: Worker,
     flock: Flock,
     stream: np.ndarray,
     first_bird: int,
     stop: int,
 ) -> None:
-    """Queue an itemset for each of the lane's birds, until the rules scored reach `stop`."""
-    meter, items = lane.counter.meter, lane.lists[ITEMSET]
-    for bird in range(first_bird, flock.size, N_LANES):
-        if meter[SCORED] >= stop or meter[QUEUED] == QUEUE_LENGTH:
+    """Queue an itemset for each of the worker's birds, until the rules scored reach `stop`."""
+    totals, items = worker.counter.totals, worker.lists[ITEMSET]
+    for bird in range(first_bird, flock.size, N_WORKERS):
+        if totals[SCORED] >= stop or totals[QUEUED] == QUEUE_LENGTH:
             break
-        meter[SCORED] += 1
-        meter[WORK] += 1000
+        totals[SCORED] += 1
+        totals[WORK] += 1000
         if len(flock.seeds) == 0:
             continue
         scouts = bird >= flock.size - flock.n_scouts
         restarts = scouts and uniform(stream) < 0.5
         discovers = bird < flock.n_discoverers or restarts or len(flock.leaders.n_left) == 0
         if discovers:
-            size = moves.discover(sets, limits, lane, stream, flock.seeds)
+            size = moves.discover(sets, limits, worker, stream, flock.seeds)
         elif scouts:
-            size = moves.blend(sets, limits, lane, stream, flock.leaders)
+            size = moves.blend(sets, limits, worker, stream, flock.leaders)
         else:
             steps = math.ceil(weibull(stream, flock.shape, _STEP_SCALE))
-            size = moves.follow(sets, limits, lane, stream, flock.leaders, steps)
-        while size > 0 and meter[QUEUED] < QUEUE_LENGTH:
+            size = moves.follow(sets, limits, worker, stream, flock.leaders, steps)
+        while size > 0 and totals[QUEUED] < QUEUE_LENGTH:
             if limits.closed:
-                size, c = close(sets, limits, lane, items, size)
+                size, c = close(sets, limits, worker, items, size)
             else:
                 size = _fit(limits, flock, stream, items, size)
-                c = count(sets, lane.counter, items[:size])
+                c = count(sets, worker.counter, items[:size])
             key = fingerprint(items[:size])
             if c > 0 and flock.seen[key & (len(flock.seen) - 1)] != key:
-                flock.visited[first_bird, meter[QUEUED]] = key
-                enqueue(lane, items[:size], c)
+                flock.visited[first_bird, totals[QUEUED]] = key
+                enqueue(worker, items[:size], c)
             walks_on = _WALK_ON if discovers and not flock.short else 0.3
             if c > _FEW_ROWS:
                 walks_on = min(walks_on, 0.6)
-            if size < 3 or uniform(stream) > walks_on or meter[SCORED] >= stop:
+            if size < 3 or uniform(stream) > walks_on or totals[SCORED] >= stop:
                 break
-            meter[SCORED] += 1
-            size = moves.widen(sets, lane, stream, size)
+            totals[SCORED] += 1
+            size = moves.widen(sets, worker, stream, size)
 
 
 class Search:
@@ -134,14 +141,14 @@ class Search:
         self.producer_share, self.scout_share = producer_share, scout_share
         limits = front.space.limits
         self.seeds = np.flatnonzero(limits.role & CONSEQUENT if limits.single else limits.role)
-        # A row per lane, a cache line apart.
-        self.streams = random_state.integers(0, 2**64, (N_LANES, 16), dtype=np.uint64)
+        # A row per worker, a cache line apart.
+        self.streams = random_state.integers(0, 2**64, (N_WORKERS, 16), dtype=np.uint64)
         #: Generations so far, and since the front last changed.
         self.generations = self.idle = 0
 
     @cached_property
-    def lanes(self) -> list[Lane]:
-        return new_lanes(self.front.space)
+    def workers(self) -> list[Worker]:
+        return new_workers(self.front.space)
 
     @cached_property
     def seen(self) -> np.ndarray:
@@ -149,7 +156,7 @@ class Search:
 
     @property
     def work(self) -> int:
-        return total(self.lanes, WORK)
+        return total(self.workers, WORK)
 
     @property
     def staleness(self) -> float:
@@ -160,14 +167,14 @@ class Search:
         return self.idle / max(self.generations / 2, patience / self.pop_size, _RAMP_GENERATIONS)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "lanes"}
+        return {name: value for name, value in vars(self).items() if name != "workers"}
 
     def generation(self, shape: float, evaluations: float = math.inf) -> tuple[RuleSet, int]:
         """Fly every bird once, within about `evaluations`. Returns the finds, and rules scored."""
-        space, bar = self.front.space, self.front.bar
-        visited = np.zeros((N_LANES, QUEUE_LENGTH), np.int64)
+        space, incumbents = self.front.space, self.front.incumbents
+        visited = np.zeros((N_WORKERS, QUEUE_LENGTH), np.int64)
         grown = min(1, (self.generations + 1) / _RAMP_GENERATIONS) ** 2
-        size = math.ceil(max(grown * self.pop_size, min(self.pop_size, 2 * N_LANES)))
+        size = math.ceil(max(grown * self.pop_size, min(self.pop_size, 2 * N_WORKERS)))
         steps = max(int(grown**2 * _SPLIT_STEPS), 24) if space.bounded else 64
         flock = Flock(
             leaders=self.front.rules,
@@ -181,26 +188,26 @@ class Search:
             n_scouts=round(self.scout_share * size),
             shape=shape,
         )
-        before, allowed = total(self.lanes, SCORED), math.ceil(min(evaluations, 2**60))
+        before, allowed = total(self.workers, SCORED), math.ceil(min(evaluations, 2**60))
 
         def fly(k: int) -> RuleSet:
-            lane, sets, limits = self.lanes[k], space.data.sets, space.limits
-            meter, share = lane.counter.meter, (allowed + N_LANES - 1 - k) // N_LANES
-            stop = meter[SCORED] + share
+            worker, sets, limits = self.workers[k], space.data.sets, space.limits
+            totals, share = worker.counter.totals, (allowed + N_WORKERS - 1 - k) // N_WORKERS
+            stop = totals[SCORED] + share
             # Near the end of a budget, most of it is kept for splitting.
-            _fly(sets, limits, lane, flock, self.streams[k], k, stop - share * 3 // 4)
+            _fly(sets, limits, worker, flock, self.streams[k], k, stop - share * 3 // 4)
             if space.data.scales:
                 codes = space.data.scales.codes
-                tune_queued(sets, limits, lane, codes, self.streams[k], stop - share // 4)
-            split_queued(sets, limits, bar, lane, steps, False, SCORED, stop)
-            meter[SPLIT] = meter[QUEUED] = 0
-            return take_finds(space, bar, lane, 0)
+                tune_queued(sets, limits, worker, codes, self.streams[k], stop - share // 4)
+            split_queued(sets, limits, incumbents, worker, steps, False, SCORED, stop)
+            totals[SPLIT] = totals[QUEUED] = 0
+            return take_finds(space, incumbents, worker, 0)
 
-        found = RuleSet.join(self._threads.map(fly, N_LANES))
+        found = RuleSet.join(self._threads.map(fly, N_WORKERS))
         # With intervals, tuning the same itemset again can lead elsewhere.
         if grown == 1 and not space.data.scales:
             visited = visited[visited != 0]
             self.seen[visited & (len(self.seen) - 1)] = visited
         self.generations += 1
         self.idle = 0 if self.front.absorb(found) else self.idle + 1
-        return found, total(self.lanes, SCORED) - before
+        return found, total(self.workers, SCORED) - before

@@ -14,12 +14,12 @@ from pymoo_sparrow.algorithms import budget
 from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.plugin import Plugin, first_population
 from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.rules import recount
-from pymoo_sparrow.rules.admission import MALFORMED
-from pymoo_sparrow.rules.front import Front
-from pymoo_sparrow.rules.problem import ARMProblem
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.search import MAX_BIRDS, Search
+from pymoo_sparrow.rules.model import recount
+from pymoo_sparrow.rules.model.admission import MALFORMED
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.optimize.problem import ARMProblem
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.search import MAX_BIRDS, Search
 
 
 class _Stalled(Termination):

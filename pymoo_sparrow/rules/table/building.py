@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow.rules.fisher import p_values
-from pymoo_sparrow.rules.measures import MEASURES, STANDARD, Counts, Measure, evaluate
-from pymoo_sparrow.rules.ruleset import RuleSet
-from pymoo_sparrow.rules.space import RuleSpace
+from pymoo_sparrow.rules.model.fisher import p_values
+from pymoo_sparrow.rules.model.measures import MEASURES, STANDARD, Counts, Measure, evaluate
+from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.space import RuleSpace
 
 
 def measure_columns(

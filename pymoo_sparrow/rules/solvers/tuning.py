@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, lean_kernel, pasted
+from pymoo_sparrow._jit import inline, inner, lean_kernel, macro
 from pymoo_sparrow._random import below, sign, uniform, weibull
 from pymoo_sparrow.data import counting
 from pymoo_sparrow.data.counting import BASE_MASK, RowSets, bounds, is_interval, with_bounds
-from pymoo_sparrow.rules.constraints import CONSEQUENT
-from pymoo_sparrow.rules.counter import QUEUED, SCORED, WORK, count
-from pymoo_sparrow.rules.itemsets import enqueue, list_rows
-from pymoo_sparrow.rules.lanes import ITEMSET, QUEUE_LENGTH, SPARE, Lane
-from pymoo_sparrow.rules.limits import Limits, full_range, n_bounds, role_of
+from pymoo_sparrow.rules.model.counter import QUEUED, SCORED, WORK, count
+from pymoo_sparrow.rules.model.limits import Limits, full_range, n_bounds, role_of
+from pymoo_sparrow.rules.model.roles import CONSEQUENT
+from pymoo_sparrow.rules.solvers.itemsets import enqueue, list_rows
+from pymoo_sparrow.rules.solvers.workers import ITEMSET, QUEUE_LENGTH, SPARE, Worker
 
 # A histogram is made from at most about this many rows; what it suggests is then counted exactly.
 _HISTOGRAM_ROWS = 40_000
@@ -20,16 +20,16 @@ _HISTOGRAM_ROWS = 40_000
 
 @inner
 def _cumulate(
-    sets: RowSets, lane: Lane, items: np.ndarray, codes: np.ndarray, out: np.ndarray
+    sets: RowSets, worker: Worker, items: np.ndarray, codes: np.ndarray, out: np.ndarray
 ) -> None:
     """out[k]: the rows that hold `items` and lie below step k."""
     for k in range(len(out)):
         out[k] = 0
-    n_rows = list_rows(sets, lane, items)
+    n_rows = list_rows(sets, worker, items)
     stride = 1 + n_rows // _HISTOGRAM_ROWS
     for r in range(0, n_rows, stride):
-        out[codes[lane.rows[r]] + 1] += stride
-    lane.counter.meter[WORK] += 2 * n_rows // stride + 2 * len(out)
+        out[codes[worker.rows[r]] + 1] += stride
+    worker.counter.totals[WORK] += 2 * n_rows // stride + 2 * len(out)
     out[0] = 0
     for k in range(1, len(out)):
         out[k] += out[k - 1]
@@ -44,11 +44,11 @@ def _merit(hits: int, held: int, all_hits: int, all_held: int, power: float) -> 
     return excess * abs(excess) / (held * (1.0001 - held / all_held) + 1)
 
 
-@pasted
+@macro
 def _sweep(
     sets: RowSets,
     limits: Limits,
-    lane: Lane,
+    worker: Worker,
     codes: np.ndarray,
     rule: np.ndarray,
     n_left: int,
@@ -58,16 +58,16 @@ def _sweep(
     two_sided: bool,
 ) -> int:
     """The best interval in place of `rule[k]` that keeps at least `least` rows."""
-    item, rest, size = rule[k], lane.lists[SPARE], 0
+    item, rest, size = rule[k], worker.lists[SPARE], 0
     first, last = full_range(limits, item)
     n_steps, own_codes = last - first, codes[limits.spans[item & BASE_MASK, 2]]
-    hits, held = lane.histograms[0][: n_steps + 1], lane.histograms[1][: n_steps + 1]
+    hits, held = worker.histograms[0][: n_steps + 1], worker.histograms[1][: n_steps + 1]
     for same_side in (True, False):
         for other in range(len(rule)):
             rest[size] = rule[other]
             size += other != k and ((other < n_left) == (k < n_left)) == same_side
         if size:
-            _cumulate(sets, lane, rest[:size], own_codes, held if same_side else hits)
+            _cumulate(sets, worker, rest[:size], own_codes, held if same_side else hits)
         else:
             for step in range(n_steps + 1):
                 held[step] = sets.prefix_sizes[first + step]
@@ -100,8 +100,8 @@ def _sweep(
                 merit = _merit(n_hits, n_held, hits[-1], held[-1], power)
                 if merit > best:
                     best_low, best_high, best = low, high, merit
-    lane.counter.meter[SCORED] += n_scored
-    lane.counter.meter[WORK] += 16 * n_scored
+    worker.counter.totals[SCORED] += n_scored
+    worker.counter.totals[WORK] += 16 * n_scored
     return with_bounds(item, first + best_low, first + best_high)
 
 
@@ -119,17 +119,17 @@ def _jolted(limits: Limits, stream: np.ndarray, item: int) -> int:
 
 @lean_kernel
 def tune_queued(
-    sets: RowSets, limits: Limits, lane: Lane, codes: np.ndarray, stream: np.ndarray, stop: int
+    sets: RowSets, limits: Limits, worker: Worker, codes: np.ndarray, stream: np.ndarray, stop: int
 ) -> None:
     """For each queued itemset, split it at random, tune its intervals in turn, and queue that."""
-    meter = lane.counter.meter
-    for entry in range(meter[QUEUED]):
-        size, c = lane.queue[entry, 0], lane.queue[entry, 1]
-        if meter[SCORED] >= stop or meter[QUEUED] == QUEUE_LENGTH:
+    totals = worker.counter.totals
+    for entry in range(totals[QUEUED]):
+        size, c = worker.queue[entry, 0], worker.queue[entry, 1]
+        if totals[SCORED] >= stop or totals[QUEUED] == QUEUE_LENGTH:
             break
-        rule, n_intervals, target = lane.lists[ITEMSET][:size], 0, -1
+        rule, n_intervals, target = worker.lists[ITEMSET][:size], 0, -1
         for k in range(size):
-            rule[k] = lane.queue[entry, 2 + k]
+            rule[k] = worker.queue[entry, 2 + k]
             n_intervals += is_interval(rule[k])
             if role_of(limits, rule[k]) & CONSEQUENT:
                 target = k
@@ -146,10 +146,10 @@ def tune_queued(
             rule[start - 1] = _jolted(limits, stream, rule[start - 1])
         for turn in range(start, start + size * (1 + below(stream, 2)) - below(stream, 2)):
             k = turn % size
-            if is_interval(rule[k]) and meter[SCORED] < stop:
+            if is_interval(rule[k]) and totals[SCORED] < stop:
                 two_sided = uniform(stream) < 0.3 if fresh else n_bounds(limits, rule[k]) == 2
                 rule[k] = _sweep(
-                    sets, limits, lane, codes, rule, n_left, k, power, least, two_sided
+                    sets, limits, worker, codes, rule, n_left, k, power, least, two_sided
                 )
-        enqueue(lane, rule, count(sets, lane.counter, rule))
-        meter[WORK] += counting.cost(sets, rule)
+        enqueue(worker, rule, count(sets, worker.counter, rule))
+        totals[WORK] += counting.cost(sets, rule)

@@ -12,7 +12,7 @@ import pandas as pd
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import for_spreadsheet, printable
 from pymoo_sparrow.data.items import natural_order
-from pymoo_sparrow.rules.wording import sentence
+from pymoo_sparrow.rules.table.wording import sentence
 
 FORMAT, VERSION = "pymoo-sparrow rules", 1
 SIDES = ("antecedents", "consequents")

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, pasted
+from pymoo_sparrow._jit import inline, inner, macro
 from pymoo_sparrow.data.counting import RowSets, bounds, is_interval, size_of, with_bounds
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT
-from pymoo_sparrow.rules.counter import Counter, count, count_without
-from pymoo_sparrow.rules.fisher import log_p
-from pymoo_sparrow.rules.limits import Limits, clashes, full_range, n_bounds, role_of
+from pymoo_sparrow.rules.model.counter import Counter, count, count_without
+from pymoo_sparrow.rules.model.fisher import log_p
+from pymoo_sparrow.rules.model.limits import Limits, clashes, full_range, n_bounds, role_of
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
 
 # Violations, from worst to mildest, so that a general algorithm can work its way down.
 MALFORMED, OFF_THRESHOLD, INSIGNIFICANT, PADDED = 4.0, 2.0, 1.0, 0.5
@@ -71,7 +71,7 @@ def open_idle_bounds(
                     rule[k] = item
 
 
-@pasted
+@macro
 def _is_padded(
     sets: RowSets,
     limits: Limits,

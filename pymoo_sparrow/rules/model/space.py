@@ -12,8 +12,9 @@ from pymoo_sparrow.data.counting import BASE_MASK
 from pymoo_sparrow.data.partitioned import open_data
 from pymoo_sparrow.data.reading import as_names
 from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions
-from pymoo_sparrow.rules import fisher, measures
-from pymoo_sparrow.rules.constraints import (
+from pymoo_sparrow.rules.model import fisher, measures
+from pymoo_sparrow.rules.model.limits import Limits
+from pymoo_sparrow.rules.model.roles import (
     ANTECEDENT,
     CONSEQUENT,
     CONSTRAINT_OPTIONS,
@@ -21,8 +22,7 @@ from pymoo_sparrow.rules.constraints import (
     Constraints,
     roles,
 )
-from pymoo_sparrow.rules.limits import Limits
-from pymoo_sparrow.rules.ruleset import RuleSet, support_confidence_lift
+from pymoo_sparrow.rules.model.ruleset import RuleSet, support_confidence_lift
 
 MAX_TIES = 100
 MAX_LENGTH = 5000
@@ -36,7 +36,7 @@ _CLASSIC = {name: measures.MEASURES[name] for name in ("support", "confidence", 
 class RuleSpace:
     """Data, constraints and objectives, ready to be searched. Immutable, and shared by copies.
 
-    A `curated` space is the analyst's: it has no padded rules, and its fronts keep tied ones.
+    A `non_redundant` space is the analyst's: it has no padded rules, and its fronts keep tied ones.
     `depth` is the number of Pareto fronts wanted.
     """
 
@@ -46,7 +46,7 @@ class RuleSpace:
         constraints: Constraints,
         objectives: Any = None,
         *,
-        curated: bool = False,
+        non_redundant: bool = False,
         depth: int = 1,
     ) -> None:
         self.data, self.constraints, self.depth = data, constraints, depth
@@ -74,9 +74,9 @@ class RuleSpace:
         self.row_lengths = _usable_per_row(data, role > 0)
         #: Whether two items of a row can clash, as fuzzy sets and negations do.
         self.overlapping = bool(data.fuzzy_sets) or data.n_plain < data.n_items
-        self.limits = self._limits(role, curated)
+        self.limits = self._limits(role, non_redundant)
 
-    def _limits(self, role: np.ndarray, curated: bool) -> Limits:
+    def _limits(self, role: np.ndarray, non_redundant: bool) -> Limits:
         data, constraints, n_rows = self.data, self.constraints, self.data.n_rows
         longest = max(2, int(self.row_lengths.max()))
         max_len = min(constraints.max_len or longest, longest)
@@ -105,7 +105,7 @@ class RuleSpace:
         closed = (
             self.bounded and max_len == longest and not (tested or self.overlapping or data.scales)
         )
-        if curated:  # closing hides ties, and the padding that `max_support` would reward
+        if non_redundant:  # closing hides ties, and the padding that `max_support` would reward
             closed &= constraints.max_len is None and max_count == n_rows
         usable = (data.sets.sizes >= min_count) | (data.scales.spans[:, 1] > 0)
         return Limits(
@@ -118,13 +118,13 @@ class RuleSpace:
             max_count=max_count,
             widest=int(WIDEST_INTERVAL * n_rows) if tested and not constraints.single else n_rows,
             min_confidence=float(plain.min_confidence),
-            productive=tested or (curated and not closed),
+            productive=tested or (non_redundant and not closed),
             tested=tested,
             log_critical=log_critical,
             log_item_level=log_item_level,
             log_factorials=fisher.log_factorials(n_rows) if tested else np.empty(0),
             closed=closed,
-            ties=MAX_TIES if curated else 1,
+            ties=MAX_TIES if non_redundant else 1,
         )
 
     def gains(self, rules: RuleSet) -> np.ndarray:
@@ -193,7 +193,7 @@ def pose(
         targets = as_names(constraints.target)
         wanted = targets + as_names(constraints.antecedents) + as_names(constraints.consequents)
         reading = {**defaults, **reading, "_wanted": wanted, "_fixed": targets}
-        data = open_data(data, reading, n_jobs, may_sample=style.get("curated", False))
+        data = open_data(data, reading, n_jobs, may_sample=style.get("non_redundant", False))
     elif reading:
         raise ValueError(f"{next(iter(reading))}= cannot apply: the data is already Transactions")
     return RuleSpace(data, constraints, options.get("objectives"), **style)

@@ -6,11 +6,9 @@ side plus all undealt items. That caps confidence and lift, and the front so far
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, int64, lean_kernel, pasted
+from pymoo_sparrow._jit import inline, int64, lean_kernel, macro
 from pymoo_sparrow.data.counting import RowSets
-from pymoo_sparrow.rules.bar import DOMINATED, NEW, Bar, rivals, wanted_length
-from pymoo_sparrow.rules.constraints import ANTECEDENT, CONSEQUENT, EITHER
-from pymoo_sparrow.rules.counter import (
+from pymoo_sparrow.rules.model.counter import (
     FOUND,
     GAVE_UP,
     QUEUED,
@@ -21,10 +19,12 @@ from pymoo_sparrow.rules.counter import (
     count_without,
     sort_by,
 )
-from pymoo_sparrow.rules.fisher import log_chance
-from pymoo_sparrow.rules.lanes import KEYS, ORDERED, ROOM_FOR_FINDS, RULE, SPARE, Lane
-from pymoo_sparrow.rules.limits import Limits, role_of
-from pymoo_sparrow.rules.record import record
+from pymoo_sparrow.rules.model.fisher import log_chance
+from pymoo_sparrow.rules.model.limits import Limits, role_of
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER
+from pymoo_sparrow.rules.solvers.incumbents import DOMINATED, NEW, Incumbents, rivals, wanted_length
+from pymoo_sparrow.rules.solvers.record import record
+from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, ROOM_FOR_FINDS, RULE, SPARE, Worker
 
 # Columns of a frame: the item's side, sides tried, both sides' least counts before it is dealt,
 # each side's least count if it loses the item, and one earlier find's two counts.
@@ -54,12 +54,18 @@ def _is_worth(
     )
 
 
-@pasted
+@macro
 def _conclude_on_each(
-    sets: RowSets, limits: Limits, bar: Bar, lane: Lane, items: np.ndarray, c: int, proving: bool
+    sets: RowSets,
+    limits: Limits,
+    incumbents: Incumbents,
+    worker: Worker,
+    items: np.ndarray,
+    c: int,
+    proving: bool,
 ) -> None:
     """Offer the rule from the other items to each item that may be a consequent."""
-    counter, rule = lane.counter, lane.lists[RULE]
+    counter, rule = worker.counter, worker.lists[RULE]
     for target in items:
         if not role_of(limits, target) & CONSEQUENT:
             continue
@@ -73,13 +79,13 @@ def _conclude_on_each(
             and (not limits.closed or count(sets, counter, rule[: n_left + 1]) != c)
         ):
             continue
-        counter.meter[SCORED] += 1
-        counter.meter[WORK] += 100
+        counter.totals[SCORED] += 1
+        counter.totals[WORK] += 100
         counts = c, count(sets, counter, rule[:n_left]), sets.sizes[target]
-        span = rivals(bar, sets.n_rows, target, c)
-        wanted = wanted_length(bar, span, sets.n_rows, c, counts[1], counts[2])
+        span = rivals(incumbents, sets.n_rows, target, c)
+        wanted = wanted_length(incumbents, span, sets.n_rows, c, counts[1], counts[2])
         if _is_worth(limits, sets.n_rows, len(items), wanted, counts, proving):
-            record(sets, limits, lane, rule[: n_left + 1], n_left, counts)
+            record(sets, limits, worker, rule[: n_left + 1], n_left, counts)
 
 
 @inline
@@ -97,27 +103,27 @@ def _side_items(
     return size
 
 
-@pasted
+@macro
 def _split(
     sets: RowSets,
     limits: Limits,
-    bar: Bar,
-    lane: Lane,
+    incumbents: Incumbents,
+    worker: Worker,
     itemset: np.ndarray,
     c: int,
     steps: int,
     proving: bool,
 ) -> bool:
-    """Record the splits of an itemset on c rows that clear the bar. False if `steps` ran out."""
-    counter, frames, rule, size = lane.counter, lane.frames, lane.lists[RULE], len(itemset)
-    items, keys = lane.lists[ORDERED][:size], lane.lists[KEYS][:size]
+    """Record the splits of an itemset on c rows that clear the front. False if `steps` ran out."""
+    counter, frames, rule, size = worker.counter, worker.frames, worker.lists[RULE], len(itemset)
+    items, keys = worker.lists[ORDERED][:size], worker.lists[KEYS][:size]
     # Deal first the items whose loss hurts a side most, so that the bounds bite early.
     symmetric = True
     for k, item in enumerate(itemset):
         items[k], keys[k] = item, count_without(sets, counter, itemset, k)
         symmetric &= role_of(limits, item) & EITHER == EITHER
     sort_by(keys, items)
-    span = rivals(bar, sets.n_rows, 0, c)
+    span = rivals(incumbents, sets.n_rows, 0, c)
     depth = n_kept = 0
     frames[0, _TRIED], frames[0, _LEAST], frames[0, _LEAST + 1] = 0, c, c
     while depth >= 0:
@@ -127,7 +133,7 @@ def _split(
             continue
         if frame[_TRIED] == 0:
             for side in range(2):
-                rest = lane.lists[SPARE]
+                rest = worker.lists[SPARE]
                 n_rest = _side_items(frames, items, side, depth, depth + 1, rest)
                 if n_rest == 0:
                     frame[_WITHOUT + side] = _NO_SIDE
@@ -145,13 +151,13 @@ def _split(
         steps -= 1
         if steps < 0:
             return False
-        counter.meter[SCORED] += 1
-        counter.meter[WORK] += 60
+        counter.totals[SCORED] += 1
+        counter.totals[WORK] += 60
         least_a = frame[_WITHOUT] if side else frame[_LEAST]
         least_b = frame[_LEAST + 1] if side else frame[_WITHOUT + 1]
         flipped = symmetric and least_a > least_b
         a, b = (least_b, least_a) if flipped else (least_a, least_b)
-        wanted = wanted_length(bar, span, sets.n_rows, c, a, b)
+        wanted = wanted_length(incumbents, span, sets.n_rows, c, a, b)
         for kept in frames[:n_kept]:
             kept_a, kept_b = kept[_KEPT], kept[_KEPT + 1]
             ties = kept_a == a and kept_b == b
@@ -166,14 +172,14 @@ def _split(
             continue
         n_left = _side_items(frames, items, int64(flipped), size, size, rule)
         _side_items(frames, items, int64(not flipped), size, size, rule[n_left:])
-        if record(sets, limits, lane, rule[:size], n_left, (c, a, b)) and bar.prunes:
+        if record(sets, limits, worker, rule[:size], n_left, (c, a, b)) and incumbents.prunes:
             n_kept = _remember(frames, n_kept, a, b)
     return True
 
 
 @inline
 def _remember(frames: np.ndarray, n_kept: int, a: int, b: int) -> int:
-    """Note a find's counts in place of those it beats: the bar will not know it this round."""
+    """Note a find's counts in place of those it beats: the front will not know it this round."""
     size = 0
     for k in range(n_kept):
         old_a, old_b = frames[k, _KEPT], frames[k, _KEPT + 1]
@@ -188,31 +194,31 @@ def _remember(frames: np.ndarray, n_kept: int, a: int, b: int) -> int:
 def split_queued(
     sets: RowSets,
     limits: Limits,
-    bar: Bar,
-    lane: Lane,
+    incumbents: Incumbents,
+    worker: Worker,
     steps: int,
     proving: bool,
     entry: int,
     stop: int,
 ) -> bool:
-    """Split the lane's queued itemsets until its meter's `entry` reaches `stop`.
+    """Split the worker's queued itemsets until its total `entry` reaches `stop`.
 
     Tells whether the queue is now empty. When `proving`, ties are recorded too, for the sake of
     shorter rules.
     """
-    meter = lane.counter.meter
-    while meter[SPLIT] < meter[QUEUED]:
-        if meter[entry] >= stop or 2 * meter[FOUND] >= ROOM_FOR_FINDS:
+    totals = worker.counter.totals
+    while totals[SPLIT] < totals[QUEUED]:
+        if totals[entry] >= stop or 2 * totals[FOUND] >= ROOM_FOR_FINDS:
             return False
-        queued = lane.queue[meter[SPLIT]]
-        meter[SPLIT] += 1
+        queued = worker.queue[totals[SPLIT]]
+        totals[SPLIT] += 1
         itemset, c = queued[2 : 2 + queued[0]], queued[1]
         if len(itemset) < 2 or not limits.min_count <= c <= limits.max_count:
             continue
-        allowed = min(steps, stop - meter[entry]) if entry == SCORED else steps
+        allowed = min(steps, stop - totals[entry]) if entry == SCORED else steps
         if limits.single:
-            _conclude_on_each(sets, limits, bar, lane, itemset, c, proving)
-        elif not _split(sets, limits, bar, lane, itemset, c, allowed, proving):
-            meter[GAVE_UP] = 1
-    meter[SPLIT] = meter[QUEUED] = 0
+            _conclude_on_each(sets, limits, incumbents, worker, itemset, c, proving)
+        elif not _split(sets, limits, incumbents, worker, itemset, c, allowed, proving):
+            totals[GAVE_UP] = 1
+    totals[SPLIT] = totals[QUEUED] = 0
     return True

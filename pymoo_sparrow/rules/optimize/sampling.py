@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pymoo.core.sampling import Sampling
 
-from pymoo_sparrow.rules.decoding import BOUND
+from pymoo_sparrow.rules.optimize.decoding import BOUND
 
 
 class RowSampling(Sampling):

@@ -1,0 +1,1 @@
+"""What a rule is: its counts, measures, constraints and tests."""

@@ -1,0 +1,1 @@
+"""The pymoo side: rule mining as a problem, and the algorithms and operators made for it."""

@@ -1,0 +1,1 @@
+"""The Pareto front of rules, its proof and its search."""

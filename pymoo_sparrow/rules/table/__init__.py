@@ -1,0 +1,1 @@
+"""The rule table that users get: its files, its words, scoring and recommending."""
