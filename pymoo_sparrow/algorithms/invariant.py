@@ -9,9 +9,9 @@ from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import below, normal, sign, uniform, weibull
 from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.covariance import Gaussian
-from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.selection import best_first, hypervolume_thin
 from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.selection import best_first, hypervolume_thin
 
 _SMALLEST_FLOCK = 6
 _MEMORY = 6

@@ -12,8 +12,8 @@ import numpy as np
 from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import below, normal, shuffle_front, sign, uniform
-from pymoo_sparrow.algorithms.selection import best_row
 from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.algorithms.swarm.selection import best_row
 
 _LARGEST_EXPONENT = 700.0
 

@@ -14,7 +14,7 @@ from pymoo.core.termination import Termination
 from pymoo.optimize import minimize
 
 from pymoo_sparrow._files import atomically
-from pymoo_sparrow.algorithms.selection import thin
+from pymoo_sparrow.algorithms.swarm.selection import thin
 
 FORMAT, VERSION = "pymoo-sparrow study", 1
 N_CHECKPOINTS = 40

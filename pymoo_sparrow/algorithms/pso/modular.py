@@ -7,13 +7,13 @@ import numpy as np
 from pymoo.core.problem import Problem
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
-from pymoo_sparrow.algorithms.points import Points
 from pymoo_sparrow.algorithms.pso.control import Constant, FactorSelection
 from pymoo_sparrow.algorithms.pso.leaders import GlobalBest, Surrogate
 from pymoo_sparrow.algorithms.pso.state import Part, Particles
 from pymoo_sparrow.algorithms.pso.updates import FractionalVelocity, Sigmoid
-from pymoo_sparrow.algorithms.selection import best_first, improves, penalised
 from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.selection import best_first, improves, penalised
 
 # Fitness is held within this, so that the parts can square and sum it.
 _LARGEST = 1e140

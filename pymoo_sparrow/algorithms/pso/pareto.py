@@ -10,10 +10,10 @@ from pymoo.core.problem import Problem
 from pymoo.operators.sampling.lhs import LHS
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.algorithms.archive import ParetoArchive
-from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_asked_order
-from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.selection import improves
+from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.selection import improves
 
 
 class ParetoPSO(Plugin, PSO):

@@ -10,10 +10,10 @@ from pymoo.termination.max_gen import MaximumGenerationTermination
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._threads import check_n_jobs
-from pymoo_sparrow.algorithms import budget
 from pymoo_sparrow.algorithms.awssa import weibull_shape
-from pymoo_sparrow.algorithms.plugin import Plugin, first_population
-from pymoo_sparrow.algorithms.points import Points
+from pymoo_sparrow.algorithms.swarm import budget
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population
+from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.rules.model import recount
 from pymoo_sparrow.rules.model.admission import MALFORMED
 from pymoo_sparrow.rules.model.ruleset import RuleSet

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import moocore
 import numpy as np
 
-from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
+from pymoo_sparrow.algorithms.swarm.thinning import most_telling, volume_of
 from pymoo_sparrow.data.counting import BASE_MASK
 from pymoo_sparrow.data.partitioned import Partitioned
 from pymoo_sparrow.rules.model.measures import Counts

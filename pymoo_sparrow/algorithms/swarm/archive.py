@@ -6,8 +6,8 @@ import moocore
 import numpy as np
 
 from pymoo_sparrow._jit import kernel
-from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.selection import HUGE, best_row, thin
+from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.selection import HUGE, best_row, thin
 
 Thinning = Callable[[np.ndarray, int], np.ndarray]
 

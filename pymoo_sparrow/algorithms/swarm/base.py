@@ -11,11 +11,11 @@ from pymoo.core.problem import Problem
 from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import new_stream
-from pymoo_sparrow.algorithms import budget
-from pymoo_sparrow.algorithms.archive import ParetoArchive
-from pymoo_sparrow.algorithms.plugin import Plugin, box, first_population, in_asked_order
-from pymoo_sparrow.algorithms.points import Points
-from pymoo_sparrow.algorithms.selection import (
+from pymoo_sparrow.algorithms.swarm import budget
+from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.selection import (
     best_first,
     penalised,
     replace_members,

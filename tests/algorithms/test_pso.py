@@ -14,7 +14,7 @@ from pymoo_sparrow import SSA, ARMProblem, BinaryPSO, ModularPSO, RuleSSA, exact
 from pymoo_sparrow.algorithms import pso
 from pymoo_sparrow.algorithms.pso.sampling import chaotic_map
 from tests import plain
-from tests.test_conformance import Bowls
+from tests.algorithms.test_conformance import Bowls
 
 approx = pytest.approx
 

@@ -11,7 +11,8 @@ from pymoo.problems import get_problem as pymoo_problem
 from problems import FUNCTIONS, get_problem
 from pymoo_sparrow import AWSSA, SMA, SSA, WOA, ParetoPSO
 from pymoo_sparrow._random import new_stream
-from pymoo_sparrow.algorithms import awssa, selection, ssa
+from pymoo_sparrow.algorithms import awssa, ssa
+from pymoo_sparrow.algorithms.swarm import selection
 
 INF = np.inf
 # Bounds on the median of 30 runs (30 members, 500 moves, 30 variables), from independent code.

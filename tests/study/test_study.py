@@ -21,7 +21,7 @@ from pymoo_sparrow import SSA, WOA, ARMProblem, RuleSSA, Study, compare, plots
 from pymoo_sparrow.study import statistics
 from pymoo_sparrow.study.fingerprint import fingerprint
 from tests import plain
-from tests.test_conformance import Bowls
+from tests.algorithms.test_conformance import Bowls
 
 ODD = "_a|b & $a_1^$ <b>"
 
@@ -106,7 +106,7 @@ KILLED = """
 import os, sys
 from pymoo_sparrow import compare
 from pymoo_sparrow.study import comparing
-from tests.test_study import arguments
+from tests.study.test_study import arguments
 save, left = comparing.save_run, iter(range(9, -1, -1))
 comparing.save_run = lambda *args: save(*args) if next(left) else os._exit(9)
 compare(*arguments(), folder=sys.argv[1])
