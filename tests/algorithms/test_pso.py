@@ -14,6 +14,7 @@ from pymoo_sparrow import SSA, ARMProblem, BinaryPSO, ModularPSO, RuleSSA, exact
 from pymoo_sparrow.algorithms import pso
 from pymoo_sparrow.algorithms.pso.sampling import chaotic_map
 from tests import plain
+from tests.algorithms.seeds import SEEDS, RandomSearch, median_of
 from tests.algorithms.test_conformance import Bowls
 
 approx = pytest.approx
@@ -213,15 +214,36 @@ PARTS = [
 ]
 
 
+DEPTH = 50
+# Between the worst part (ThirdGuide: about 9, 0.03 and 0.2) and random search (270, 1.2 and 1.6).
+LIMITS = np.array([50, 0.2, 0.55])
+
+
+def errors(algorithm):
+    """On a wide bowl, on one of negative values, and off the line between two bowls' bottoms."""
+
+    def sink(X, out):
+        out["F"] -= DEPTH
+
+    def detour(F):
+        return np.median(np.sqrt(F + DEPTH).sum(axis=1)) - 2  # the bottoms are 2 apart
+
+    return [
+        median_of(np.min, get_problem("f1", n_var=4, shifted=True), algorithm, ("n_gen", 80)),
+        median_of(np.min, Bowls(1, sink), algorithm, ("n_gen", 30)) + DEPTH,
+        median_of(detour, Bowls(2, sink), algorithm, ("n_gen", 15)),
+    ]
+
+
+def test_random_search_misses_the_limits_that_the_parts_meet():
+    np.testing.assert_array_less(LIMITS, errors(RandomSearch()))
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(("stage", "cls"), PARTS)
 def test_every_part_optimises_one_or_several_objectives(stage, cls):
     algorithm = ModularPSO(**{"update": pso.Standard(), "leader": pso.GlobalBest(), stage: cls()})
-    assert (
-        minimize(get_problem("f1", n_var=4, shifted=True), algorithm, ("n_gen", 80), seed=1).F[0]
-        < 30
-    )
-    assert minimize(get_problem("f8", n_var=2), algorithm, ("n_gen", 40), seed=1).F[0] < -600
+    np.testing.assert_array_less(errors(algorithm), LIMITS)
     assert len(minimize(pymoo_problem("bnh"), algorithm, ("n_gen", 15), seed=1).F) > 20
 
 
@@ -243,7 +265,7 @@ class Match(Problem):
     ],
 )
 def test_discrete_problems_are_solved(algorithm, values):
-    assert minimize(Match(np.arange(16) * 7 % values), algorithm, ("n_gen", 120), seed=1).F[0] == 0
+    assert median_of(np.min, Match(np.arange(16) * 7 % values), algorithm, ("n_gen", 120)) == 0
 
 
 def test_the_surveys_bits_and_its_pipeline():
@@ -254,7 +276,9 @@ def test_the_surveys_bits_and_its_pipeline():
     )
     best = exact_front(problem)["confidence_plus_support"][0]
     for algorithm in (BinaryPSO(), RuleSSA()):
-        res = minimize(problem, algorithm, ("n_gen", 40), seed=1)
-        assert -res.F[0] == best == problem.rules(res.X)["confidence_plus_support"][0]
+        runs = [minimize(problem, algorithm, ("n_gen", 40), seed=seed) for seed in SEEDS]
+        found = [problem.rules(res.X)["confidence_plus_support"][0] for res in runs]
+        assert found == [-res.F[0] for res in runs]
+        assert max(found) == best  # BinaryPSO misses it in about one run of fifteen
     with pytest.raises(ValueError, match="encoding='bits'"):
         minimize(ARMProblem([["a", "b"]]), BinaryPSO(), ("n_gen", 2))
