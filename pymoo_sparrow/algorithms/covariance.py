@@ -9,6 +9,15 @@ import numpy as np
 
 # Past this many variables only the diagonal is learned: the full matrix would dwarf the run.
 MOST_FULL_VARIABLES = 150
+# The axes are found anew after one more update for each so many variables, as that costs n^3.
+_VARIABLES_PER_SKIP = 12
+# Floors, relative to the longest axis, that keep the covariance invertible.
+_LEAST_FIRST_LENGTH, _LEAST_VARIANCE = 1e-6, 1e-16
+
+
+def usual_sample_size(n_var: int) -> int:
+    """The tutorial's lambda."""
+    return 4 + int(3 * math.log(n_var))
 
 
 class Gaussian:
@@ -16,11 +25,13 @@ class Gaussian:
         n = len(mean)
         self.mean, self.n_samples, self.updates = mean, n_samples, 0
         self.step = float(spread.max())
-        self.lengths = np.maximum(spread / self.step, 1e-6)  # of the principal axes
+        self.lengths = np.maximum(spread / self.step, _LEAST_FIRST_LENGTH)  # of the principal axes
         self.axes = np.eye(n) if n <= MOST_FULL_VARIABLES else None
         self.covariance = self.lengths**2 if self.axes is None else np.diag(self.lengths**2)
         self._step_path, self._path = np.zeros(n), np.zeros(n)
 
+        # In the tutorial, mass is mu_eff, the rates c_sigma and c_c, the damping d_sigma, rank one
+        # and many c_1 and c_mu, and the usual norm E|N(0, I)|.
         raw = math.log((n_samples + 1) / 2) - np.log(np.arange(1, n_samples + 1))
         good, bad = raw[raw > 0], raw[raw <= 0]
         self._mass = mass = good.sum() ** 2 / (good**2).sum()
@@ -74,6 +85,7 @@ class Gaussian:
         )
         drift = math.sqrt(self._step_path @ self._step_path) / self._usual_norm
         self.step *= math.exp(min(1, rate / self._damping * (drift - 1)))
+        # The tutorial's h_sigma.
         steady = drift / math.sqrt(1 - (1 - rate) ** (2 * self.updates)) < 1.4 + 2 / (n + 1)
         rate = self._path_rate
         self._path = (1 - rate) * self._path + steady * math.sqrt(
@@ -93,9 +105,9 @@ class Gaussian:
                 self._path, self._path
             )
             self.covariance += (steps.T * shares) @ steps
-            if self.updates % (1 + n // 12):
+            if self.updates % (1 + n // _VARIABLES_PER_SKIP):
                 return
             variances, self.axes = np.linalg.eigh(self.covariance)
             # Each axis may point either way; fixing which keeps rounding from steering the run.
             self.axes *= np.where(self.axes.sum(axis=0) < 0, -1, 1)
-        self.lengths = np.sqrt(np.maximum(variances, 1e-16 * variances.max()))
+        self.lengths = np.sqrt(np.maximum(variances, _LEAST_VARIANCE * variances.max()))

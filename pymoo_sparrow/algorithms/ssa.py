@@ -15,7 +15,10 @@ from pymoo_sparrow._random import below, normal, shuffle_front, sign, uniform
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.algorithms.swarm.selection import best_row
 
+# exp overflows just above this.
 _LARGEST_EXPONENT = 700.0
+# Equation 5's epsilon, as in the authors' code.
+_EPSILON = 1e-50
 
 
 @kernel
@@ -75,7 +78,7 @@ def approach(
 @kernel
 def escape(stream: np.ndarray, X: np.ndarray, fitness: np.ndarray, i: int) -> np.ndarray:
     """Equation 5, second case: the best bird steps by its distance from the worst."""
-    step = (2 * uniform(stream) - 1) / (fitness[i] - fitness[-1] + 1e-50)
+    step = (2 * uniform(stream) - 1) / (fitness[i] - fitness[-1] + _EPSILON)
     trial = np.empty(X.shape[1])
     for j in range(len(trial)):
         trial[j] = X[i, j] + step * abs(X[i, j] - X[-1, j])

@@ -35,7 +35,7 @@ def swim(stream: np.ndarray, X: np.ndarray, leaders: np.ndarray, s: float, b: fl
         best = leaders[below(stream, len(leaders))]
         A, C = 2 * (1 - s) * (2 * uniform(stream) - 1), 2 * uniform(stream)  # 2.3, 2.4
         if uniform(stream) >= 0.5:
-            turn = spiral_turn(b, 1 - (2 + s) * uniform(stream))
+            turn = spiral_turn(b, 1 - (2 + s) * uniform(stream))  # l as in the authors' code
             for j in range(n_var):
                 trials[i, j] = best[j] + abs(best[j] - X[i, j]) * turn
         else:

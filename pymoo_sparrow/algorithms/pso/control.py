@@ -1,13 +1,21 @@
-"""Parameter control: the survey's equations 14 and 30-53, as docs/pso.md reads them."""
+"""Parameter control: the survey's equations 14 and 30-53, as docs/pso.md reads them.
+
+A number within a formula is that equation's own, unless it is marked as ours.
+"""
 
 import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from pymoo_sparrow.algorithms.pso.state import Part, Particles
+from pymoo_sparrow.algorithms.pso.state import CLERC_C, CLERC_W, Part, Particles
 
+# The survey's range of inertia.
 W_MIN, W_MAX = 0.4, 0.9
+# Equation 45's ends, which the survey leaves open: the usual ones for time-varying factors.
+C_MIN, C_MAX = 0.5, 2.5
+# The bell of equation 32 is zero this many deviations out; the cap keeps the square finite.
+_MOST_DEVIATIONS = 40
 
 
 def _inertia(share: float) -> float:
@@ -18,9 +26,9 @@ def _inertia(share: float) -> float:
 class Constant(Part):
     """Clerc and Kennedy's values by default."""
 
-    w: float = 0.7298
-    c1: float = 1.49618
-    c2: float = 1.49618
+    w: float = CLERC_W
+    c1: float = CLERC_C
+    c2: float = CLERC_C
 
     def apply(self, p: Particles) -> None:
         p.w, p.c1, p.c2 = self.w, self.c1, self.c2
@@ -35,7 +43,7 @@ class LinearInertia(Part):
 
 @dataclass
 class DiversitySwitch(Part):
-    """Equations 30-31, with mean fitness scaled by the range that it has had."""
+    """Equations 30-31, with mean fitness scaled by the range that it has had. Defaults are ours."""
 
     window: int = 10
     threshold: float = -4.0
@@ -55,10 +63,11 @@ class CloudInertia(Part):
     def apply(self, p: Particles) -> None:
         ordered = np.sort(p.f)
         better, worse = ordered[: len(ordered) // 2].mean(), ordered[len(ordered) // 2 :].mean()
+        # Ours: En puts the better half's mean three deviations out, and varies by a tenth.
         entropy = (better - ordered[0]) / 3
         drawn = entropy * (1 + p.rng.standard_normal(len(p.f)) / 10)
         middle = 0.9 - 0.7 * np.exp(
-            -0.5 * np.minimum((p.f - ordered[0]) / (drawn + 1e-300), 40) ** 2
+            -0.5 * np.minimum((p.f - ordered[0]) / (drawn + 1e-300), _MOST_DEVIATIONS) ** 2
         )
         p.w = np.select([p.f <= better, p.f > worse], [0.2, 0.9], middle)[:, None]
 
@@ -123,11 +132,11 @@ class FactorSelection(Part):
     def apply(self, p: Particles) -> None:
         p.w = _inertia(math.atanh(math.tanh(1) * (1 - p.s) ** self.m))
         early = 1 - p.s**self.exponent
-        p.c1, p.c2 = 0.5 + 2 * early, 2.5 - 2 * early
+        p.c1, p.c2 = C_MIN + (C_MAX - C_MIN) * early, C_MAX - (C_MAX - C_MIN) * early
 
 
 class CosineConstriction(Part):
-    """Equations 46-47."""
+    """Equations 46-47, with the classic c1 = c2 = 2."""
 
     def apply(self, p: Particles) -> None:
         p.constriction = (math.cos(math.pi * p.s) + 2.5) / 4
@@ -142,7 +151,7 @@ class CosineConstriction(Part):
 
 @dataclass
 class AnnealedInertia(Part):
-    """Equations 51-53, every `lag` generations."""
+    """Equations 51-53, every `lag` generations. `high` and `low` are the alphas, and ours."""
 
     lag: int = 5
     high: float = 0.5

@@ -7,6 +7,14 @@ import numpy as np
 
 from pymoo_sparrow.algorithms.pso.state import Part, Particles, distances
 
+# The survey leaves G(t) and kbest open. G decays as in gravitational search, by exp(-20 t/T), and
+# one particle in five attracts.
+_GRAVITY_DECAY, _PARTICLES_PER_ATTRACTOR = 20, 5
+# The surrogate's, all ours: the RBF's shape, and the smoothing that lets near points be fitted;
+_RBF_SHAPE, _RBF_SMOOTHING = 0.3, 1e-8
+# and the draws in each round of the search for its low point, and their reach in deviations.
+_N_CANDIDATES, _REACHES = 60, (1, 0.4, 0.15)
+
 
 class GlobalBest(Part):
     """Each particle follows its own best, and the run's best or an archived point."""
@@ -38,8 +46,9 @@ class Gravitation(GlobalBest):
     def apply(self, p: Particles) -> None:
         super().apply(p)
         f = p.positive(p.f)
-        mass, heavy = 1 - 0.9 * f / f.max(), p.f.argsort(kind="stable")[: max(2, len(f) // 5)]
-        gravity = self.strength * math.exp(-20 * p.s) * float(np.linalg.norm(p.span))
+        mass = 1 - 0.9 * f / f.max()  # 54
+        heavy = p.f.argsort(kind="stable")[: max(2, len(f) // _PARTICLES_PER_ATTRACTOR)]
+        gravity = self.strength * math.exp(-_GRAVITY_DECAY * p.s) * float(np.linalg.norm(p.span))
         pull = (
             p.rng.random((len(f), len(heavy))) * mass[heavy] / (distances(p.X, p.X[heavy]) + 1e-300)
         )
@@ -89,11 +98,11 @@ class Surrogate(GlobalBest):
             (known - p.P[best]) / spread,
             values / scale,
             kernel="multiquadric",
-            epsilon=0.3,
-            smoothing=1e-8,
+            epsilon=_RBF_SHAPE,
+            smoothing=_RBF_SMOOTHING,
         )
         low = np.zeros(p.P.shape[1])
-        for reach in (1, 0.4, 0.15):
-            candidates = low + reach * p.rng.standard_normal((60, len(low)))
+        for reach in _REACHES:
+            candidates = low + reach * p.rng.standard_normal((_N_CANDIDATES, len(low)))
             low = candidates[model(candidates).argmin()]
         return best, p.P[best] + spread * low

@@ -17,6 +17,8 @@ from pymoo_sparrow.algorithms.swarm.selection import best_first, improves, penal
 
 # Fitness is held within this, so that the parts can square and sum it.
 _LARGEST = 1e140
+# Both ours: the most speed at the start, as a share of the box, and the share left after a wall.
+_FIRST_SPEED, _REBOUND = 0.1, 0.5
 
 
 class ModularPSO(Swarm):
@@ -68,7 +70,7 @@ class ModularPSO(Swarm):
     def _take_off(self) -> None:
         """`flock` holds the personal bests; here its order stays fixed."""
         X, (lower, upper), rng = self.flock.X, self.finite_box, self.random_state
-        V, blank = 0.1 * (upper - lower) * rng.uniform(-1, 1, X.shape), np.zeros(len(X))
+        V, blank = _FIRST_SPEED * (upper - lower) * rng.uniform(-1, 1, X.shape), np.zeros(len(X))
         self.particles = Particles(X, V, X, blank, blank, X, lower, upper, rng, blank == 0)
         self._now = self.flock
         self._probing = [
@@ -105,7 +107,7 @@ class ModularPSO(Swarm):
             return np.concatenate(members), np.concatenate(trials)
         for part in (self.control, self.leader, self.update):
             part.apply(p)
-        p.V[(self.lower > p.X) | (self.upper < p.X)] *= -0.5  # a wall turns a particle back
+        p.V[(self.lower > p.X) | (self.upper < p.X)] *= -_REBOUND  # a wall turns a particle back
         return self.everyone, p.X.copy()
 
     def _accept(self, batch: Points) -> bool:

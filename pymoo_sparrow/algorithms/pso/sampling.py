@@ -8,6 +8,9 @@ from pymoo.core.sampling import Sampling
 
 from pymoo_sparrow import _checks
 
+# An orbit this near to a fixed point, or to 0 or 1, would stay there, so it is reseeded.
+_STUCK = 1e-9
+
 
 class _InUnitBox(Sampling):
     def unit(self, n: int, n_var: int, rng: np.random.Generator) -> np.ndarray:
@@ -46,7 +49,7 @@ class ChaoticSampling(_InUnitBox):
         orbit = [rng.random(n_var)]
         while len(orbit) < n:
             x = chaotic_map(self.equation, self.alpha, orbit[-1])
-            stuck = (abs(x - orbit[-1]) < 1e-9) | (x < 1e-9) | (x > 1 - 1e-9)
+            stuck = (abs(x - orbit[-1]) < _STUCK) | (x < _STUCK) | (x > 1 - _STUCK)
             orbit.append(np.where(stuck, rng.random(n_var), x))
         return np.array(orbit)
 

@@ -4,6 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+# Clerc and Kennedy's constriction (phi = 4.1), written as an inertia and a learning factor.
+CLERC_W, CLERC_C = 0.7298, 1.49618
+# Shifted fitness starts at the range over this: near zero, yet safe to divide by. Ours.
+_RANGE_OVER_FLOOR = 100
+
 
 @dataclass
 class Particles:
@@ -25,9 +30,9 @@ class Particles:
     improved: np.ndarray  # whether each particle bettered its own best in the last move
     t: float = 0.0
     T: float = 1.0
-    w: float | np.ndarray = 0.7298
-    c1: float = 1.49618
-    c2: float = 1.49618
+    w: float | np.ndarray = CLERC_W
+    c1: float = CLERC_C
+    c2: float = CLERC_C
     constriction: float = 1.0
     own_guide: np.ndarray = field(default_factory=lambda: np.empty(0))
     guide: np.ndarray = field(default_factory=lambda: np.empty(0))
@@ -47,7 +52,7 @@ class Particles:
         low = min(self.f_own.min(), self.f.min())
         if low > 0:
             return values
-        return values - low + max(float(self.f.max()) - low, 1e-300) / 100
+        return values - low + max(float(self.f.max()) - low, 1e-300) / _RANGE_OVER_FLOOR
 
 
 class Part:

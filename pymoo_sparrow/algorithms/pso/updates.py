@@ -7,6 +7,9 @@ import numpy as np
 
 from pymoo_sparrow.algorithms.pso.state import Part, Particles, distances, unit_range
 
+# Equation 71's c3, as the survey gives it.
+_THIRD_PULL = 1.49445
+
 
 def _pull(p: Particles, weight: float, toward: np.ndarray) -> np.ndarray:
     return weight * p.rng.random(p.X.shape) * (toward - p.X)
@@ -46,7 +49,7 @@ class FractionalVelocity(Standard):
 
     def momentum(self, p: Particles) -> np.ndarray:
         state = unit_range(distances(p.X, p.X).mean(axis=1))[p.f.argmin()]
-        order = 0.9 - p.s / (1 + math.exp(-state))
+        order = 0.9 - p.s / (1 + math.exp(-state))  # 67
         self.past = [p.V, *self.past[:3]]
         weights = np.cumprod([order, (1 - order) / 2, (2 - order) / 3, (3 - order) / 4])
         return np.tensordot(weights[: len(self.past)], self.past, 1)
@@ -59,7 +62,7 @@ class ThirdGuide(Standard):
     def velocity(self, p: Particles) -> np.ndarray:
         remoteness = np.linalg.norm(p.X - p.X.mean(axis=0), axis=1)
         merit = (1 - unit_range(p.f) + unit_range(remoteness)) / 2
-        return super().velocity(p) + _pull(p, 1.49445, p.X[merit.argmax()])
+        return super().velocity(p) + _pull(p, _THIRD_PULL, p.X[merit.argmax()])
 
 
 @dataclass
@@ -94,7 +97,7 @@ class DifferentialEvolution(Standard):
         # Three distinct others, where there are that many.
         offsets = 1 + p.rng.random((n, n - 1)).argsort(axis=1)[:, np.arange(3) % (n - 1)]
         a, b, c = p.P[(everyone[:, None] + offsets).T % n]
-        factor = 0.5 * 2 ** math.exp(1 - p.T / (p.T + 1 - p.t))
+        factor = 0.5 * 2 ** math.exp(1 - p.T / (p.T + 1 - p.t))  # 78
         crossed = p.rng.random(p.P.shape) < self.crossover
         crossed[everyone, p.rng.integers(p.P.shape[1], size=n)] = True
         return everyone, np.where(crossed, a + factor * (b - c), p.P)
@@ -152,7 +155,7 @@ class Categorical(Part):
     def apply(self, p: Particles) -> None:
         first = np.ceil(p.lower)
         values = first[:, None] + np.arange(int((p.upper - first).max()) + 1)
-        reward = self.most_reward - (self.most_reward - self.least_reward) * (1 - p.s) ** 5
+        reward = self.most_reward - (self.most_reward - self.least_reward) * (1 - p.s) ** 5  # 60
         speeds = np.reshape(p.w, (-1, 1, 1)) * self.speeds
         for weight, guide in ((p.c1, p.own_guide), (p.c2, p.guide)):
             agrees = np.rint(guide)[:, :, None] == values

@@ -10,6 +10,8 @@ from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import HUGE, best_row, thin
 
 Thinning = Callable[[np.ndarray, int], np.ndarray]
+# The archive may outgrow its capacity by this factor, as thinning in bulk is far cheaper.
+_SLACK = 1.25
 
 
 @kernel
@@ -56,7 +58,7 @@ class ParetoArchive:
             return False
         merged = Points.join([kept, batch.take(new)])
         rows = moocore.is_nondominated(np.maximum(merged.F, -HUGE)).nonzero()[0]
-        if len(rows) > 1.25 * self.capacity:  # thinning in bulk is far cheaper
+        if len(rows) > _SLACK * self.capacity:
             rows = rows[self.thinning(merged.F[rows], self.capacity)]
         self.points = merged.take(rows)
         return True

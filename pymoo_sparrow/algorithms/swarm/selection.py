@@ -9,6 +9,8 @@ from pymoo_sparrow.algorithms.swarm.thinning import most_telling
 
 # Objective values are held within this, so that their differences stay finite.
 HUGE = 1e300
+# Hypervolume's customary reference point, on a front scaled to [0, 1]: its ends count too.
+_REFERENCE = 1.1
 
 
 @inner
@@ -144,4 +146,4 @@ def hypervolume_thin(F: np.ndarray, size: int) -> np.ndarray:
         return thin(F, size)
     F = np.clip(F, -HUGE, HUGE)
     low, span = F.min(axis=0), np.ptp(F, axis=0)
-    return most_telling(1.1 - (F - low) / np.where(span > 0, span, 1), size)
+    return most_telling(_REFERENCE - (F - low) / np.where(span > 0, span, 1), size)
