@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from experiments.common import Bench
 from pymoo_sparrow import RuleClassifier
 from pymoo_sparrow.data.files import read_file
-from pymoo_sparrow.data.reading import Reading
+from pymoo_sparrow.options.data import Reading
 
 # (table, class column). The classifier was shaped by its results on these...
 TUNED_ON = [

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.sma import SMA as SMA
     from pymoo_sparrow.algorithms.ssa import SSA as SSA
     from pymoo_sparrow.algorithms.woa import WOA as WOA
-    from pymoo_sparrow.data.reading import AmbiguousData as AmbiguousData
-    from pymoo_sparrow.data.transactions import Transactions as Transactions
+    from pymoo_sparrow.data.counting.transactions import Transactions as Transactions
+    from pymoo_sparrow.data.files.source import AmbiguousData as AmbiguousData
     from pymoo_sparrow.rules.classifier import RuleClassifier as RuleClassifier
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
     from pymoo_sparrow.rules.mining import mine_rules as mine_rules
@@ -41,8 +41,8 @@ _HOMES = {
     "SMA": "algorithms.sma",
     "SSA": "algorithms.ssa",
     "WOA": "algorithms.woa",
-    "AmbiguousData": "data.reading",
-    "Transactions": "data.transactions",
+    "AmbiguousData": "data.files.source",
+    "Transactions": "data.counting.transactions",
     "recommend": "rules.table.applying",
     "score_rules": "rules.table.applying",
     "RuleClassifier": "rules.classifier",

@@ -1,14 +1,16 @@
 """Argument checks whose errors name the parameter, its range and the value."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
+from pymoo_sparrow._spelling import option
+
 
 def whole(name: str, value: Any, least: int) -> int:
-    message = f"{name} must be a whole number of at least {least}, got {value!r}"
+    message = f"{option(name)} must be a whole number of at least {least}, got {value!r}"
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(message)
     if int(value) < least:
@@ -22,7 +24,8 @@ def number(
     """A finite number in [low, high], or in (low, high] if `above`."""
     opening = "(" if above or low == -math.inf else "["
     closing = ")" if high == math.inf else "]"
-    message = f"{name} must be a number in {opening}{low:g}, {high:g}{closing}, got {value!r}"
+    span = f"{opening}{low:g}, {high:g}{closing}"
+    message = f"{option(name)} must be a number in {span}, got {value!r}"
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(message)
     result = float(value)
@@ -33,14 +36,23 @@ def number(
 
 def flag(name: str, value: Any) -> bool:
     if value not in (True, False):
-        raise TypeError(f"{name} must be True or False, got {value!r}")
+        raise TypeError(f"{option(name)} must be True or False, got {value!r}")
     return bool(value)
 
 
 def choice(name: str, value: Any, options: Collection[Any]) -> Any:
     if value not in list(options):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}, got {value!r}")
+        known = ", ".join(map(repr, options))
+        raise ValueError(f"{option(name)} must be one of {known}, got {value!r}")
     return value
+
+
+def jobs(name: str, value: Any) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value == 0:
+        raise ValueError(
+            f"{option(name)} must be a number of cores, or -1 for all of them, got {value!r}"
+        )
+    return int(value)
 
 
 def suggestion(word: Any, known: Collection[Any]) -> str:
@@ -48,10 +60,6 @@ def suggestion(word: Any, known: Collection[Any]) -> str:
     names = {str(name).lower(): name for name in known}
     close = get_close_matches(str(word).lower(), names, n=1)
     return f" Did you mean {names[close[0]]!r}?" if close else ""
-
-
-def among(options: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name in names}
 
 
 def keywords(owner: str, given: Collection[str], known: Collection[str]) -> None:

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from numbers import Integral
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Result = TypeVar("Result")
 # Below this, handing pieces to threads costs more than it saves.
@@ -22,20 +21,18 @@ if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def check_n_jobs(n_jobs: Any) -> int:
-    if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
-        raise ValueError(f"n_jobs must be a number of threads, or -1 for all cores, got {n_jobs!r}")
-    return int(n_jobs)
+@cache
+def _n_cores() -> int:
+    from joblib import cpu_count  # it knows of affinity masks and of a container's quota
+
+    return cpu_count()
 
 
 class Threads:
     """Maps a function over pieces, in parallel if the last map was long enough to gain by it."""
 
     def __init__(self, n_jobs: int) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.size = max(
-            1, check_n_jobs(n_jobs) if n_jobs > 0 else (cores or 1) + 1 + check_n_jobs(n_jobs)
-        )
+        self.size = n_jobs if n_jobs > 0 else max(1, _n_cores() + 1 + n_jobs)
         self._last_seconds = 1.0
 
     @property

@@ -54,6 +54,7 @@ def test_every_measure_is_documented():
 
 def test_imports_run_one_way():
     allowed = {
+        "options": set(),
         "algorithms": set(),
         "data": set(),
         "rules": {"data", "algorithms"},
@@ -66,7 +67,7 @@ def test_imports_run_one_way():
         )
         assert set(
             re.findall(r"^ *from pymoo_sparrow\.([a-z]\w*)", source, re.MULTILINE)
-        ) <= below | {layer}
+        ) <= below | {layer, "options"}
         assert layer != "data" or "from pymoo." not in source
 
 

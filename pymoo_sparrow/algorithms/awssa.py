@@ -9,6 +9,8 @@ from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import shuffle_front, sign, uniform, weibull
 from pymoo_sparrow.algorithms.ssa import SSA
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock, Sparrows
 
 
 def weibull_shape(t: float, T: float) -> float:
@@ -65,6 +67,7 @@ def blend(stream: np.ndarray, X: np.ndarray, fitness: np.ndarray) -> np.ndarray:
     return trial
 
 
+@takes(Flock, Sparrows)
 class AWSSA(SSA):
     """SSA with Hu & Wang's three strategies. With all three off it is SSA, draw for draw.
 
@@ -78,8 +81,9 @@ class AWSSA(SSA):
         The best scout learns from three birds (equations 7-8).
     weibull_scale
         Lambda.
+    {options}
     **kwargs
-        As for `SSA`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     References
     ----------
@@ -96,13 +100,21 @@ class AWSSA(SSA):
     def __init__(
         self,
         *,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
+        safety_threshold: float = Sparrows.safety_threshold,
+        producer_share: float = Sparrows.producer_share,
+        scout_share: float = Sparrows.scout_share,
         weibull: bool = True,
         enhanced_search: bool = True,
         multidirectional: bool = True,
         weibull_scale: float = 2.0,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
+        super().__init__(**Flock.picked(locals()), **Sparrows.picked(locals()), **kwargs)
         self.weibull = _checks.flag("weibull", weibull)
         self.enhanced_search = _checks.flag("enhanced_search", enhanced_search)
         self.multidirectional = _checks.flag("multidirectional", multidirectional)

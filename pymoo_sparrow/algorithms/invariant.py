@@ -15,6 +15,8 @@ from pymoo_sparrow.algorithms.covariance import Gaussian, usual_sample_size
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import best_first, hypervolume_thin
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 # The flock shrinks to this over the run, as in L-SHADE.
 _SMALLEST_FLOCK = 6
@@ -127,6 +129,7 @@ def produce_along_front(
     return trials
 
 
+@takes(Flock)
 class InvariantSSA(Swarm):
     """A sparrow search to rely on: shifting or rescaling the problem changes nothing.
 
@@ -138,8 +141,9 @@ class InvariantSSA(Swarm):
 
     Parameters
     ----------
+    {options}
     **kwargs
-        As for `Swarm`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     Examples
     --------

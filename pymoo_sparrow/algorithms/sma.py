@@ -12,6 +12,8 @@ from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import inner, kernel
 from pymoo_sparrow._random import below, uniform
 from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 
 @inner
@@ -58,6 +60,7 @@ def ooze(
     return trials
 
 
+@takes(Flock)
 class SMA(Swarm):
     """Slime mould, for one or several objectives.
 
@@ -68,8 +71,9 @@ class SMA(Swarm):
     restart
         "diagonal" draws one number for all coordinates, as the authors' code does, and so lands on
         the box's diagonal. "uniform" draws one for each.
+    {options}
     **kwargs
-        As for `Swarm`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     References
     ----------
@@ -84,9 +88,18 @@ class SMA(Swarm):
     """
 
     def __init__(
-        self, *, restart_rate: float = 0.03, restart: str = "diagonal", **kwargs: Any
+        self,
+        *,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
+        restart_rate: float = 0.03,
+        restart: str = "diagonal",
+        **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
+        super().__init__(**Flock.picked(locals()), **kwargs)
         self.restart_rate = _checks.number("restart_rate", restart_rate, 0, 1)
         self.restart = _checks.choice("restart", restart, ("diagonal", "uniform"))
 

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import below, normal, shuffle_front, sign, uniform
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.algorithms.swarm.selection import best_row
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock, Sparrows
 
 # exp overflows just above this.
 _LARGEST_EXPONENT = 700.0
@@ -96,6 +97,7 @@ def cast_roles(stream: np.ndarray, n: int, n_producers: int, n_scouts: int) -> n
     return birds
 
 
+@takes(Flock, Sparrows)
 class SSA(Swarm):
     """Sparrow search, for one or several objectives.
 
@@ -104,13 +106,9 @@ class SSA(Swarm):
 
     Parameters
     ----------
-    safety_threshold
-        ST: the chance that a generation's producers contract instead of jumping.
-    producer_share, scout_share
-        PD and SD: the shares of the flock in those roles, each at least one bird.
+    {options}
     **kwargs
-        `pop_size`, `sampling`, `repair`, `archive_size` and `max_iter` (see `Swarm`), and the
-        keywords of pymoo's `Algorithm`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     References
     ----------
@@ -129,15 +127,20 @@ class SSA(Swarm):
     def __init__(
         self,
         *,
-        safety_threshold: float = 0.8,
-        producer_share: float = 0.2,
-        scout_share: float = 0.1,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
+        safety_threshold: float = Sparrows.safety_threshold,
+        producer_share: float = Sparrows.producer_share,
+        scout_share: float = Sparrows.scout_share,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
-        self.safety_threshold = _checks.number("safety_threshold", safety_threshold, 0, 1)
-        self.producer_share = _checks.number("producer_share", producer_share, 0, 1, above=True)
-        self.scout_share = _checks.number("scout_share", scout_share, 0, 1, above=True)
+        super().__init__(**Flock.picked(locals()), **kwargs)
+        Sparrows.among(locals())
+        self.safety_threshold = float(safety_threshold)
+        self.producer_share, self.scout_share = float(producer_share), float(scout_share)
 
     def _steps(self, n: int) -> np.ndarray:
         return normal_steps(self.stream, n)

@@ -12,6 +12,8 @@ from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import inner, kernel
 from pymoo_sparrow._random import below, uniform
 from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 
 @inner
@@ -45,6 +47,7 @@ def swim(stream: np.ndarray, X: np.ndarray, leaders: np.ndarray, s: float, b: fl
     return trials
 
 
+@takes(Flock)
 class WOA(Swarm):
     """Whale optimisation, for one or several objectives.
 
@@ -52,8 +55,9 @@ class WOA(Swarm):
     ----------
     spiral
         The spiral's constant b. Hu & Wang (2024) use 0.5.
+    {options}
     **kwargs
-        As for `Swarm`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     References
     ----------
@@ -67,8 +71,18 @@ class WOA(Swarm):
     array([ True])
     """
 
-    def __init__(self, *, spiral: float = 1.0, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
+    def __init__(
+        self,
+        *,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
+        spiral: float = 1.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**Flock.picked(locals()), **kwargs)
         self.spiral = _checks.number("spiral", spiral, 0, 100)
 
     def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:

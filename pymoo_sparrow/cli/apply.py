@@ -7,6 +7,7 @@ import click
 
 from pymoo_sparrow.cli import options
 from pymoo_sparrow.cli.messages import plain_messages, say
+from pymoo_sparrow.options.rules import Answer, Applying
 
 _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 
@@ -16,12 +17,10 @@ _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 @click.argument("file", type=options.INPUT)
 @options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
 @options.plot
-@click.option(
-    "--rows", is_flag=True, help="List each rule's rows and exceptions (from 0) in files."
-)
-@options.measures
+@options.flags_of(Applying(), "rows")
+@options.flags_of(Answer(), "measures")
 @options.reading
-@options.worth
+@options.weighting
 def score(
     rules: str, file: str, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any
 ) -> None:
@@ -44,8 +43,14 @@ def score(
 @click.command()
 @_RULES
 @click.argument("file", required=False, type=options.INPUT)
-@options.several("--basket", "-b", metavar="ITEM", help="An item of one basket, in place of FILE.")
-@click.option("--top", type=int, help="Most items for a basket. [default: 5]")
+@click.option(
+    "--basket",
+    "-b",
+    multiple=True,
+    metavar="ITEM",
+    help="An item of one basket, in place of FILE. Repeatable.",
+)
+@options.flags_of(Applying(), "top")
 @options.output(".csv", ".json", ".xlsx")
 @options.reading
 def recommend(

@@ -33,7 +33,8 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
     import pandas as pd
 
     from pymoo_sparrow.data.files import read_file
-    from pymoo_sparrow.data.reading import READING_OPTIONS, Reading
+    from pymoo_sparrow.data.files.cells import EXACT_FLOATS
+    from pymoo_sparrow.options.data import Reading
 
     path = Path(str(file)).resolve()
     if path.suffix.lower() in (".parquet", ".pq"):
@@ -43,9 +44,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
     # Dask's reader knows no titles or ragged rows, so it must agree with ours on the first lines.
     with path.open("rb") as raw:
         head = b"".join(raw.readlines(2**20))
-    ours = read_file(
-        io.BytesIO(head), Reading(**{k: options[k] for k in READING_OPTIONS & set(options)})
-    ).content
+    ours = read_file(io.BytesIO(head), Reading.among(options)).content
     settings = {
         "sep": options.get("sep", "\t" if path.suffix.lower() == ".tsv" else ","),
         "decimal": options.get("decimal", "."),
@@ -54,6 +53,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
         "encoding": options.get("encoding", "utf-8"),
         "keep_default_na": False,
         "na_values": ["", "?"],
+        **EXACT_FLOATS,
     }
     try:
         kinds = {name: float if dtype.kind in "iuf" else str for name, dtype in ours.dtypes.items()}
@@ -64,6 +64,6 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
     if not agree:
         raise ValueError(
             "with --scheduler, a large text file must be a plain table under its header; "
-            "see sep= and decimal="
+            "see --sep and --decimal"
         )
     return dd.read_csv(path, dtype=kinds, **settings)

@@ -8,6 +8,7 @@ import click
 
 from pymoo_sparrow.cli import options
 from pymoo_sparrow.cli.messages import plain_messages, say
+from pymoo_sparrow.options.rules import Answer, Constraints
 
 _OURS = ["RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "ModularPSO", "InvariantSSA"]
 _PYMOOS = {"NSGA2": "pymoo.algorithms.moo.nsga2"}
@@ -45,10 +46,11 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
     help="Write the runs (.csv), the table (.md, .tex) or convergence (.png, .svg, .pdf).",
 )
 @options.scheduler
-@options.constraints
+@options.flags_of(Constraints())
+@options.flags_of(Answer(), "objectives")
 @options.reading
 @options.itemising
-@options.worth
+@options.weighting
 def compare(
     file: str | None,
     names: tuple[str, ...],

@@ -1,6 +1,6 @@
 """Everything that the command says on standard error."""
 
-import re
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator
@@ -9,37 +9,34 @@ from typing import Any
 
 import click
 
+from pymoo_sparrow._spelling import Keywords, spelled_by
 from pymoo_sparrow._text import printable
 
-_KEYWORD = re.compile(r"(?<![\w'])([a-z_]+)=('[^']*'|None|True|False|[\d.]*\d|(?=[\s).,;]|$))")
 
+class Flags(Keywords):
+    """The running command's spelling of the library's options."""
 
-def _as_flags(message: str) -> str:
-    """Respell the library's `max_len=None` as the command's `--max-len none`."""
-    context = click.get_current_context(silent=True)
-    options = {p.name: p for p in context.command.params} if context else {}
+    def __init__(self, command: click.Command) -> None:
+        self.options = {one.name: one for one in command.params if isinstance(one, click.Option)}
 
-    def respell(match: re.Match[str]) -> str:
-        name, value = match.groups()
-        if not isinstance(option := options.get(name), click.Option):
-            return match[0]
-        flag = max(option.opts, key=len)
-        if value == "False" and option.secondary_opts:
-            return option.secondary_opts[0]
-        if value == "None":
-            return f"no {flag}" if option.multiple else f"{flag} none"
-        bare = value.strip("'") if re.fullmatch(r"'[\w-]+'", value) else value
-        return flag if value in ("", "True") else f"{flag} {bare}"
+    def option(self, name: str) -> str:
+        return max(self.options[name].opts, key=len) if name in self.options else name
 
-    message = _KEYWORD.sub(respell, message)
-    for name, option in options.items():
-        if name and "_" in name:
-            message = re.sub(rf"(?<![\w'])\b{name}\b", max(option.opts, key=len), message)
-    return message
+    def setting(self, name: str, value: Any) -> str:
+        if name not in self.options:
+            return super().setting(name, value)
+        flag, declared = self.option(name), self.options[name]
+        if value is ... or value is True:
+            return flag
+        if value is False and declared.secondary_opts:
+            return declared.secondary_opts[0]
+        if value is None:
+            return f"no {flag}" if declared.multiple else f"{flag} none"
+        return f"{flag} tab" if value == "\t" else f"{flag} {shlex.quote(str(value))}"
 
 
 def _one_line(message: Any) -> str:
-    return printable(" ".join(_as_flags(str(message)).split()))
+    return printable(" ".join(str(message).split()))
 
 
 def say(message: Any) -> None:
@@ -79,7 +76,11 @@ def plain_messages() -> Iterator[None]:
         def on_end(self, _: Any) -> None:
             pass
 
-    with warnings.catch_warnings(), event.install_listener("numba:compile", Announcer()):
+    with (
+        spelled_by(Flags(click.get_current_context().command)),
+        warnings.catch_warnings(),
+        event.install_listener("numba:compile", Announcer()),
+    ):
         warnings.showwarning = lambda message, *_args, **_kwargs: say(message)
         warnings.simplefilter("ignore", DeprecationWarning)
         warnings.filterwarnings("ignore", "No rules|The front is")  # the summary says it

@@ -7,24 +7,20 @@ import click
 
 from pymoo_sparrow.cli import options
 from pymoo_sparrow.cli.messages import plain_messages
+from pymoo_sparrow.options.rules import ANALYST, Answer, Effort
 
 
 @click.command()
 @click.argument("file", required=False, type=options.INPUT)
 @options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
 @options.plot
-@options.constraints
-@click.option("--fronts", type=int, help="How many Pareto fronts to report. [default: 1]")
-@click.option("--max-rules", type=int, help="Keep only the most telling rules of each front.")
-@options.measures
-@click.option("--max-work", type=float, help="The budget, in about seconds. [default: 2 to 20]")
-@click.option("--seed", type=int, help="Seed of the search. [default: 0]")
-@click.option("--progress/--no-progress", default=None, help="[default: on a terminal]")
-@click.option("--n-jobs", "-j", type=int, help="Threads. [default: all cores]")
+@options.flags_of(ANALYST)
+@options.flags_of(Answer())
+@options.flags_of(Effort(), "max_work", "seed", "progress", "n_jobs")
 @options.scheduler
 @options.reading
 @options.itemising
-@options.worth
+@options.weighting
 def mine(
     file: str | None,
     outputs: tuple[Path, ...],

@@ -1,4 +1,7 @@
-"""Options that several commands share. An option that is not given is left to the library."""
+"""The library's options as flags, and those that only commands have.
+
+An option that is not given is left to the library.
+"""
 
 import sys
 from collections.abc import Callable
@@ -7,18 +10,27 @@ from typing import Any
 
 import click
 
+from pymoo_sparrow.options.data import Itemising, Reading, Weighting
+from pymoo_sparrow.options.declaring import Option, Options
+
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
 
 
-class OrNone(click.ParamType):
-    """A number, or the word "none" to lift a limit."""
+class OrWords(click.ParamType):
+    """A number, or a word such as "none"."""
 
-    def __init__(self, kind: click.ParamType) -> None:
-        self.kind, self.name = kind, f"{kind.name}|none"
+    def __init__(self, kind: type, words: tuple[str | None, ...]) -> None:
+        self.kind = click.types.convert_type(kind)
+        self.words = {str(word).lower(): word for word in words}
+        self.name = "|".join([self.kind.name, *self.words])
+
+    def get_metavar(self, param: Any, ctx: Any) -> str:
+        return "|".join([self.kind.name.upper(), *self.words])
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        return None if str(value).lower() == "none" else self.kind.convert(value, param, ctx)
+        word = str(value).lower()
+        return self.words[word] if word in self.words else self.kind.convert(value, param, ctx)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -30,8 +42,28 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def several(*flags: str, metavar: str = "COLUMN", help: str) -> Decorator:
-    return click.option(*flags, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+def _flag(name: str, declared: Option, default: Any) -> Decorator:
+    values, spelled, help = declared.values, name.replace("_", "-"), declared.help
+    flags, settings = declared.flags or (f"--{spelled}",), dict[str, Any]()
+    if values.type is bool:
+        if default is None and not declared.flags:
+            flags = (f"--{spelled}/--no-{spelled}",)
+        settings |= {"is_flag": True, "default": None}
+    elif values.several:
+        settings, help = {"multiple": True}, f"{help} Repeatable."
+    else:
+        settings["type"] = click.Choice(values.choices) if values.choices else values.type
+        if declared.words and default is not None:
+            settings["type"] = OrWords(values.type, declared.words)
+        if default is not None:
+            help += f" [default: {default}]"
+    return click.option(*flags, name, metavar=values.metavar, help=help, **settings)
+
+
+def flags_of(defaults: Options, *names: str) -> Decorator:
+    """A flag for each of a group's options, or for the named ones."""
+    declared = {name: one for name, one in defaults.declared() if name in names or not names}
+    return together(*(_flag(name, one, getattr(defaults, name)) for name, one in declared.items()))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -42,20 +74,15 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
         for name, value in options.items()
         if source(name) is click.core.ParameterSource.COMMANDLINE
     }
-    if len({"utility", "amounts", "prices"} & set(chosen)) > 1 or {"negate", "negative"} <= set(
-        chosen
-    ):
-        raise click.UsageError(
-            "give one of --utility, --amounts, --prices; and one of --negate, --negative"
-        )
+    for rivals in (("utility", "amounts", "prices"), ("negate", "negative")):
+        if len(set(rivals) & set(chosen)) > 1:
+            raise click.UsageError(f"give only one of --{', --'.join(rivals)}")
     if chosen.pop("negative", False):
         chosen["negate"] = True
     if chosen.pop("amounts", False):
         chosen["utility"] = True
     if "prices" in chosen:
-        from pymoo_sparrow.data.load import read_prices
-
-        chosen["utility"] = read_prices(chosen.pop("prices"))
+        chosen["utility"] = _read_prices(chosen.pop("prices"))
     return chosen
 
 
@@ -70,35 +97,22 @@ def data_source(file: str | None) -> Any:
     return iris.data.assign(species=iris.target_names[iris.target])
 
 
-def _separator(_context: Any, _option: Any, value: str | None) -> str | None:
-    return "\t" if value in ("tab", "\\t") else value
+def _read_prices(path: str) -> dict[Any, float]:
+    from pymoo_sparrow.data.files import read_file
+
+    table = read_file(path, Reading(shape="table")).content
+    if table.shape[1] != 2 or table.dtypes.iloc[1].kind not in "iuf":
+        raise ValueError("a table of prices needs two columns: the item, and a number")
+    return dict(table.itertuples(index=False))
 
 
-reading = together(
-    click.option(
-        "--shape",
-        type=click.Choice(["table", "onehot", "baskets", "long"]),
-        help="How the data is laid out, if that is not clear.",
-    ),
-    several("--id", help="Long shape: a column that identifies the basket."),
-    click.option("--item", metavar="COLUMN", help="Long shape: the column of items."),
-    click.option("--sep", callback=_separator, help="The separator: one character, or 'tab'."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--header/--no-header", default=None, help="Whether the first row has names."),
-    click.option("--dayfirst/--monthfirst", default=None, help="How to read 01/02/2024."),
-    click.option("--encoding", help="The file's encoding, if not UTF-8 (such as cp1252)."),
-    click.option("--sheet", help="The sheet of a workbook. [default: the largest]"),
+reading = flags_of(Reading())
+itemising = together(
+    flags_of(Itemising()),
+    click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),
 )
-
-worth = together(
-    click.option("--weights", metavar="COLUMN", help="Each row's weight."),
-    click.option("--time", metavar="COLUMN", help="Each row's time: recent rows weigh more."),
-    click.option(
-        "--half-life", type=float, help="The age, in days for dates, that halves a weight."
-    ),
-    click.option("--decay", type=float, help="Or the rate: a weight is exp(-decay * age)."),
-    click.option("--now", help="The time of full weight. [default: the latest]"),
-    several("--utility", help="Long shape: a line is worth the product of these."),
+weighting = together(
+    flags_of(Weighting()),
     click.option(
         "--amounts", is_flag=True, help="The data's own numbers (as in SPMF) are utilities."
     ),
@@ -109,28 +123,6 @@ worth = together(
     ),
 )
 
-measures = several(
-    "--measure", "measures", metavar="NAME", help="Add a column; also 'mlxtend', 'all'."
-)
-
-itemising = together(
-    click.option(
-        "--numeric",
-        type=click.Choice(["intervals", "bins", "fuzzy"]),
-        help="How numbers become items.",
-    ),
-    click.option("--membership-threshold", type=float, help="Fuzzy: lower memberships count as 0."),
-    click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),
-    several("--negate", metavar="COLUMN|ITEM", help="Add 'not X' for these."),
-    several("--ignore", help="Leave this column out."),
-    several("--keep", help="Use this column, though it looks like an identifier or a copy."),
-    several("--categorical", help="This column's numbers are codes."),
-    click.option("--recipe", type=click.Choice(["analyst", "paper"]), help="Defaults for binning."),
-    click.option("--binning", type=click.Choice(["quantile", "width"]), help="How bins are cut."),
-    click.option("--bins", type=int, help="Bins or fuzzy sets for a numeric column."),
-    click.option("--max-levels", type=int, help="A column with no more values is not binned."),
-)
-
 plot = click.option(
     "--plot",
     type=click.Choice(["front", "parallel", "matrix", "graph"]),
@@ -139,25 +131,6 @@ plot = click.option(
 )
 
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-
-_NAME = "COLUMN|ITEM"
-constraints = together(
-    several("--objective", "objectives", metavar="NAME", help="A measure to maximise."),
-    several(
-        "--target", "-t", metavar=_NAME, help="Conclude on this; each value has its own front."
-    ),
-    click.option("--per-consequent", is_flag=True, help="A front for each one-item consequent."),
-    several("--antecedents", metavar=_NAME, help="Allow only these on the left."),
-    several("--consequents", metavar=_NAME, help="Allow only these on the right."),
-    several("--not-antecedents", metavar=_NAME, help="Bar these from the left."),
-    several("--not-consequents", metavar=_NAME, help="Bar these from the right."),
-    click.option("--alpha", type=OrNone(click.FLOAT), help="Chance of any false discovery."),
-    click.option("--max-len", type=OrNone(click.INT), help="Most items in a rule."),
-    click.option("--min-count", type=int, help="Fewest rows that a rule must match."),
-    click.option("--min-support", type=float, help="Least share of rows, from 0 to 1."),
-    click.option("--max-support", type=float, help="Greatest share of rows: finds rare rules."),
-    click.option("--min-confidence", type=float, help="Least confidence, from 0 to 1."),
-)
 
 
 def ending_in(*suffixes: str) -> Callable[..., tuple[Path, ...]]:

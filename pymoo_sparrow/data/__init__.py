@@ -1,1 +1,1 @@
-"""Files and frames, to items, to row sets. Nothing here knows about pymoo."""
+"""Data passes once down the line: `files`, `shapes`, `columns`, `items`, `counting`."""

@@ -15,7 +15,7 @@ import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import printable
-from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.rules.table.wording import figure, percent, sentence
 
 _SPELLINGS: dict[str, Any] = {

@@ -15,8 +15,8 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._text import for_plot
-from pymoo_sparrow.algorithms.swarm.thinning import most_telling
-from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.algorithms.thinning import most_telling
+from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.rules.table.wording import side_text
 
 _COLOURS = "viridis"

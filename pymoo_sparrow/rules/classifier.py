@@ -1,5 +1,6 @@
 """A short list of class rules as a scikit-learn classifier."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,19 +16,27 @@ from sklearn.utils.validation import (
 )
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.data.counting import BASE_MASK, rows_with
-from pymoo_sparrow.data.items import natural_order
-from pymoo_sparrow.data.matching import Matcher
-from pymoo_sparrow.data.reading import Reading
-from pymoo_sparrow.data.tidy import tidy_columns
-from pymoo_sparrow.data.transactions import Transactions
-from pymoo_sparrow.rules.model.roles import Constraints
+from pymoo_sparrow.data.columns import tidy
+from pymoo_sparrow.data.columns.guessing import as_categories
+from pymoo_sparrow.data.columns.types import Column, Numbers
+from pymoo_sparrow.data.counting.packing import is_interval, n_set, pack_rows
+from pymoo_sparrow.data.counting.selecting import select_items
+from pymoo_sparrow.data.counting.transactions import Origin, Transactions
+from pymoo_sparrow.data.counting.weighing import Weighing
+from pymoo_sparrow.data.items.conditions import condition_of
+from pymoo_sparrow.data.items.learning import Recipe, learn_table
+from pymoo_sparrow.data.items.schema import Schema
+from pymoo_sparrow.data.shapes.frames import as_pandas
+from pymoo_sparrow.options.data import DataOptions, Itemising, Reading
+from pymoo_sparrow.options.rules import Constraints, Effort
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
 from pymoo_sparrow.rules.table.wording import side_text
 
 _CLASS = "\0class"
+_RECIPE = Recipe.of(Itemising(recipe="analyst", numeric="intervals", max_levels=2))
+_AS_TABLE = DataOptions(Reading(shape="table"))
 # Fronts are mined on at most this many of the uncovered rows; a rule needs at least a few.
 _MOST_ROWS, _FEWEST_ROWS = 10_000, 3
 # Mining is the costly step, so one round yields every rule within this share of its best.
@@ -53,7 +62,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     max_rules
         The most rules, the closing default included.
     max_work
-        The search's budget for each round of mining, in about seconds on 1,000 rows.
+        The search's budget for each round of mining, in about seconds on 1,000 rows. None
+        is no limit.
     random_state
         The seed of the search.
 
@@ -72,7 +82,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, *, max_len: int = 4, max_rules: int = 50, max_work: float = 0.1, random_state: Any = 0
+        self,
+        *,
+        max_len: int = 4,
+        max_rules: int = 50,
+        max_work: float | None = 0.1,
+        random_state: Any = 0,
     ) -> None:
         self.max_len = max_len
         self.max_rules = max_rules
@@ -85,6 +100,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        X = as_pandas(X)
         if isinstance(X, pd.DataFrame) and not X.empty:
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
@@ -95,17 +111,19 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> "RuleClassifier":
         _checks.whole("max_len", self.max_len, 2)
         _checks.whole("max_rules", self.max_rules, 1)
-        _checks.number("max_work", self.max_work, 0, above=True)
+        if self.max_work is not None:
+            _checks.number("max_work", self.max_work, 0, above=True)
         frame, y = self._frame(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(frame, y)
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
 
-        antecedents, counts, cut_short = self._rule_list(frame, classes, None)
+        features = _features(frame)
+        antecedents, counts, cut_short = self._rule_list(features, classes, None)
         if cut_short:
             # A list that leans on rules for the commonest class falls apart when it is cut short.
             other, other_counts, _ = self._rule_list(
-                frame, classes, int(np.bincount(classes).argmax())
+                features, classes, int(np.bincount(classes).argmax())
             )
             if other_counts.max(axis=1).sum() > counts.max(axis=1).sum():
                 antecedents, counts = other, other_counts
@@ -126,48 +144,53 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _rule_list(
-        self, frame: pd.DataFrame, classes: np.ndarray, default: int | None
+        self, features: list[Column], classes: np.ndarray, default: int | None
     ) -> tuple[list[frozenset[Any]], np.ndarray, bool]:
         """Antecedents, the classes of the rows that each decides, and whether `max_rules` bit."""
-        antecedents = self._cover(frame, classes, default)
-        fires, lengths = self._fires(antecedents, frame), np.array(list(map(len, antecedents)))
+        antecedents = self._cover(features, classes, default)
+        fires, lengths = (
+            _fires(antecedents, features, len(classes)),
+            np.array(list(map(len, antecedents))),
+        )
         useful = np.array(_prune(fires, classes, lengths, len(antecedents)))
         kept = useful[_prune(fires[useful], classes, lengths[useful], self.max_rules)]
         counts = _class_counts(fires[kept].argmax(axis=0), classes, len(kept))
         return [antecedents[k] for k in kept], counts, len(kept) < len(useful)
 
     def _cover(
-        self, frame: pd.DataFrame, classes: np.ndarray, default: int | None
+        self, features: list[Column], classes: np.ndarray, default: int | None
     ) -> list[frozenset[Any]]:
         """Antecedents in order, ending with the empty one. The `default` class gets no others."""
         seeds = check_random_state(self.random_state)
-        useful = [column.name for column in tidy_columns(frame, Reading(), (), [])]
-        left = frame[useful].assign(**{_CLASS: classes})
-        options: dict[str, Any] = {"shape": "table", "numeric": "intervals", "max_levels": 2}
+        target = Column(Numbers(_CLASS), np.arange(classes.max() + 1), classes, ordered=False)
+        left = np.arange(len(classes))
         antecedents: list[frozenset[Any]] = []
         most = max(2 * self.max_rules, 100)  # before pruning; the first may all be of one class
-        while useful and left[_CLASS].nunique() > 1 and len(antecedents) < most:
-            seen = left if len(left) <= _MOST_ROWS else left.sample(_MOST_ROWS, random_state=seeds)
-            data = Transactions(seen, recipe="analyst", keep=useful, categorical=_CLASS, **options)
+        while features and len(np.unique(classes[left])) > 1 and len(antecedents) < most:
+            seen = (
+                left if len(left) <= _MOST_ROWS else seeds.choice(left, _MOST_ROWS, replace=False)
+            )
+            itemised = learn_table([column.take(seen) for column in [*features, target]], _RECIPE)
+            data = Transactions.of(itemised, Weighing(), Origin())
             candidates = self._candidates(data, seeds.randint(2**31))
             candidates = [
                 rule for rule in candidates if data.label(rule[-1]) != f"{_CLASS}={default}"
             ]
-            chosen = self._surest(data, candidates, min(len(frame), _MOST_ROWS))
+            chosen = self._surest(data, candidates, min(len(classes), _MOST_ROWS))
             if not chosen:
                 break
             antecedents += chosen
-            left = left[~self._fires(chosen, left).any(axis=0)]
+            left = left[~_fires(chosen, features, len(classes))[:, left].any(axis=0)]
         return [*antecedents, frozenset()]
 
     def _candidates(self, data: Transactions, seed: int) -> list[list[int]]:
         """Each class's front at each length, as item numbers with the class last."""
-        found = []
+        found, scale = [], max(data.n_rows / 1000, 0.25) ** 0.5
         for length in range(2, min(self.max_len, len(data.column_names)) + 1):
             constraints = Constraints(target=_CLASS, max_len=length, min_count=_FEWEST_ROWS)
             front = Front(RuleSpace(data, constraints, non_redundant=True))
-            work = self.max_work * max(data.n_rows / 1000, 0.25) ** 0.5 / (self.max_len - 1)
-            solve(front, max_work=work, seed=seed, progress=False)
+            work = self.max_work and self.max_work * scale / (self.max_len - 1)
+            solve(front, Effort(max_work=work, seed=seed, progress=False, n_jobs=1))
             found += [[item for item in rule if item >= 0] for rule in front.rules.items.tolist()]
         return found
 
@@ -178,24 +201,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
         Each is judged on the rows that those before it leave.
         """
-        fires, right = np.zeros((2, len(rules), data.n_rows), bool)
-        for k, rule in enumerate(rules):
-            fires[k, rows_with(data.sets, rule[:-1])] = right[
-                k, rows_with(data.sets, rule[-1:])
-            ] = True
-        fires, right, n_classes = (
-            np.packbits(fires, axis=1),
-            np.packbits(right, axis=1),
-            len(self.classes_),
-        )
+        fires = pack_rows(_flags(data, [rule[:-1] for rule in rules]))
+        right = pack_rows(_flags(data, [rule[-1:] for rule in rules]))
+        n_classes = len(self.classes_)
         m = np.array([_SHRINKAGE + _SHRINKAGE_PER_ITEM * (len(rule) - 2) for rule in rules])
         m *= n_rows**0.5 * 2 / n_classes
         chosen, n_left, least = [], data.n_rows, 0.0
         while rules:
-            c, a, b = (
-                np.bitwise_count(bits).sum(axis=1, dtype=int)
-                for bits in (fires & right, fires, right)
-            )
+            c, a, b = n_set(fires & right), n_set(fires), n_set(right)
             scores = np.where(
                 (c >= _FEWEST_ROWS) & (c * n_left > a * b), (c + m / n_classes) / (a + m), 0
             )
@@ -207,20 +220,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             fires, right = fires & uncovered, right & uncovered
         return chosen
 
-    @staticmethod
-    def _fires(antecedents: Any, frame: pd.DataFrame) -> np.ndarray:
-        """Shape (rules, rows)."""
-        fires = np.zeros((len(antecedents), len(frame)), bool)
-        labels = sorted(frozenset().union(*antecedents), key=natural_order)
-        matcher = Matcher(frame, labels, {}, {"shape": "table"})
-        for k, items in enumerate(antecedents):
-            fires[k, matcher.rows(items)] = True
-        return fires
-
     def apply(self, X: Any) -> np.ndarray:
         """For each row, the position in `rules_` of the rule that decides it."""
         check_is_fitted(self)
-        return self._fires(self.rules_["antecedents"], self._frame(X, reset=False)).argmax(axis=0)
+        antecedents, frame = self.rules_["antecedents"], self._frame(X, reset=False)
+        selection = select_items(frozenset().union(*antecedents), frame, _AS_TABLE, {})
+        return _flags(selection.data, map(selection.numbers, antecedents)).argmax(axis=0)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         deciding = self.apply(X)
@@ -238,15 +243,48 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return np.array(texts, dtype=object)[deciding]
 
 
+def _features(frame: pd.DataFrame) -> list[Column]:
+    """Every column that can tell rows apart: the caller chose them, however they look."""
+    features = []
+    for name, series in frame.items():
+        column = tidy.meant_column(str(name), series, Reading())
+        if tidy.is_code(column) and not tidy.is_mostly_distinct(column):
+            column = as_categories(column)
+        if not column.ordered and tidy.is_mostly_distinct(column):
+            column = column.take(np.arange(len(frame)), least=_FEWEST_ROWS)
+        if not tidy.why_blank(column):
+            features.append(column)
+    restated = tidy.restatements(features)
+    return [column for column in features if column.name not in restated]
+
+
+def _flags(data: Transactions, itemsets: Iterable[list[int]]) -> np.ndarray:
+    """Whether each row holds each itemset: shape (itemsets, rows)."""
+    itemsets = list(itemsets)
+    flags = np.zeros((len(itemsets), data.n_rows), bool)
+    for own, items in zip(flags, itemsets, strict=True):
+        own[data.store.rows_with(items)] = True
+    return flags
+
+
+def _fires(antecedents: list[frozenset[Any]], features: list[Column], n_rows: int) -> np.ndarray:
+    """Whether each antecedent matches each training row."""
+    schema = Schema.of(condition_of(label) for labels in antecedents for label in labels)
+    by_type = {column.type: column for column in features}
+    itemised = schema.apply([by_type[kind] for kind in schema.columns], n_rows)
+    data = Transactions.of(itemised, Weighing(), Origin())
+    return _flags(data, ([data.number_of[label] for label in labels] for labels in antecedents))
+
+
 def _with_margins(data: Transactions, items: list[int]) -> list[int]:
     """Move each bound from the last row that it holds to halfway toward the first that it bars."""
     items = list(items)
     for k, item in enumerate(items):
-        if item > BASE_MASK:
-            scale, others = data.scales.of(item), rows_with(data.sets, items[:k] + items[k + 1 :])
-            steps = np.unique(data.scales.codes[data.scales.spans[scale.base, 2], others])
-            steps, values, moved = steps[steps >= 0], scale.ends[0], []
-            for bound in scale.steps(item):
+        if is_interval(item):
+            column = data.intervals.of(item)
+            steps = np.unique(column.codes[data.store.rows_with(items[:k] + items[k + 1 :])])
+            steps, values, moved = steps[steps >= 0], column.steps.least, []
+            for bound in column.range_of(item):
                 below, above = steps[steps < bound], steps[steps >= bound]
                 if len(below) and len(above):
                     middle = values[below[-1]] + (values[above[0]] - values[below[-1]]) / 2
@@ -254,7 +292,7 @@ def _with_margins(data: Transactions, items: list[int]) -> list[int]:
                         np.clip(values.searchsorted(middle, "right"), below[-1] + 1, above[0])
                     )
                 moved.append(bound)
-            items[k] = scale.item(*moved)
+            items[k] = column.item(*moved)
     return items
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_sparrow.data.counting import BASE_MASK
+from pymoo_sparrow.data.counting.packing import is_interval
 from pymoo_sparrow.rules.model import measures
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
@@ -16,11 +16,11 @@ def _distinct_findings(space: RuleSpace, rules: RuleSet) -> np.ndarray:
     """Of rules that differ only in where bounds lie: the most informative, and the surest."""
 
     def gist(item: int) -> tuple[int, bool, bool]:
-        if item <= BASE_MASK:
+        if not is_interval(item):
             return item, False, False
-        scale = space.data.scales.of(item)
-        low, high = scale.steps(item)
-        return scale.base, low > 0, high < scale.n_steps
+        column = space.data.intervals.of(item)
+        low, high = column.range_of(item)
+        return column.base, low > 0, high < len(column.steps)
 
     kinds: dict[object, list[int]] = {}
     for k, (items, n_left) in enumerate(zip(rules.items.tolist(), rules.n_left, strict=True)):
@@ -38,7 +38,7 @@ def _distinct_findings(space: RuleSpace, rules: RuleSet) -> np.ndarray:
 def shortlist(front: Front, rules: RuleSet, layers: np.ndarray, most: int | None) -> np.ndarray:
     """The rows to report: at most `most` of each group and layer."""
     space, rows = front.space, np.arange(rules.size)
-    if most is None and space.data.scales and space.limits.tested:
+    if most is None and space.data.intervals and space.limits.tested:
         rows, most = _distinct_findings(space, rules), LEARNED_RULES
     if most is None or len(rows) == 0:
         return rows

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
@@ -18,11 +17,10 @@ from pymoo.core.termination import Termination
 from pymoo.termination import get_termination
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.termination.max_gen import MaximumGenerationTermination
-from rich.console import Console
-from rich.progress import track
 
 from pymoo_sparrow import __version__, _checks
 from pymoo_sparrow._files import atomically
+from pymoo_sparrow._progress import progress_bar
 from pymoo_sparrow.study.fingerprint import fingerprint
 from pymoo_sparrow.study.indicators import describe
 from pymoo_sparrow.study.result import Key, Study
@@ -99,10 +97,10 @@ def compare(
         )
         for key in missing
     )
-    with Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None) as parallel:
-        shown = sys.stderr.isatty() if progress is None else progress
-        bar = {"total": len(missing), "console": Console(stderr=True), "disable": not shown}
-        for key, run in track(parallel(jobs), "Runs", **bar):  # type: ignore[arg-type]
+    parallel = Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
+    with parallel, progress_bar(progress) as report:
+        for n_done, (key, run) in enumerate(parallel(jobs), 1):
+            report(f"runs: {n_done} of {len(missing)}", n_done / len(missing))
             runs[key] = run
             if files and not run.failure:
                 save_run(

@@ -14,6 +14,8 @@ from pymoo_sparrow.algorithms.pso.updates import FractionalVelocity, Sigmoid
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import best_first, improves, penalised
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 # Fitness is held within this, so that the parts can square and sum it.
 _LARGEST = 1e140
@@ -21,6 +23,7 @@ _LARGEST = 1e140
 _FIRST_SPEED, _REBOUND = 0.1, 0.5
 
 
+@takes(Flock)
 class ModularPSO(Swarm):
     """Particle swarm for one or several objectives, built from the survey's strategies.
 
@@ -33,8 +36,9 @@ class ModularPSO(Swarm):
         Initialisation: any pymoo `Sampling`.
     control, leader, update
         The parts for parameter control, the leader update, and the velocity and position update.
+    {options}
     **kwargs
-        As for `Swarm`.
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     Examples
     --------
@@ -49,12 +53,17 @@ class ModularPSO(Swarm):
     def __init__(
         self,
         *,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
         control: Part | None = None,
         leader: Part | None = None,
         update: Part | None = None,
         **kwargs: Any,
     ) -> None:
-        super().__init__(**kwargs)
+        super().__init__(**Flock.picked(locals()), **kwargs)
         for name, part in {"control": control, "leader": leader, "update": update}.items():
             if part is not None and not isinstance(part, Part):
                 raise TypeError(f"{name} must be an instance of a pso.Part, got {part!r}")
@@ -128,11 +137,18 @@ class ModularPSO(Swarm):
         return self.everyone
 
 
+@takes(Flock)
 class BinaryPSO(ModularPSO):
     """Sigmoid binary PSO (the survey's equation 84), for any problem whose variables are bits.
 
-    It takes the keywords of `ModularPSO`. The default control is w = 1 and c1 = c2 = 2: with less
-    inertia, a settled bit's velocity would fade and the bit turn random.
+    Parameters
+    ----------
+    control, leader, update
+        As for `ModularPSO`. The default control is w = 1 and c1 = c2 = 2: with less inertia, a
+        settled bit's velocity would fade and the bit turn random.
+    {options}
+    **kwargs
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     Examples
     --------
@@ -145,10 +161,24 @@ class BinaryPSO(ModularPSO):
     dtype = bool
 
     def __init__(
-        self, *, control: Part | None = None, update: Part | None = None, **kwargs: Any
+        self,
+        *,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
+        control: Part | None = None,
+        leader: Part | None = None,
+        update: Part | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(
-            control=control or Constant(1.0, 2.0, 2.0), update=update or Sigmoid(), **kwargs
+            control=control or Constant(1.0, 2.0, 2.0),
+            leader=leader,
+            update=update or Sigmoid(),
+            **Flock.picked(locals()),
+            **kwargs,
         )
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:

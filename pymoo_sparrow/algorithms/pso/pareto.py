@@ -9,13 +9,15 @@ from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.operators.sampling.lhs import LHS
 
-from pymoo_sparrow import _checks
 from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
 from pymoo_sparrow.algorithms.swarm.plugin import Plugin, box, first_population, in_asked_order
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import improves
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 
+@takes(Flock)
 class ParetoPSO(Plugin, PSO):
     """pymoo's `PSO`, with only its selection changed, so that it takes several objectives.
 
@@ -26,8 +28,11 @@ class ParetoPSO(Plugin, PSO):
 
     Parameters
     ----------
-    archive_size
-        The most points in the result.
+    sampling
+        As for `PSO`, or an array of shape (n, n_var).
+    output
+        A pymoo `Output`, for `verbose`.
+    {options}
     **kwargs
         Those of `PSO`. `pertube_best` needs a single best, so it applies on one objective only.
 
@@ -43,17 +48,18 @@ class ParetoPSO(Plugin, PSO):
         self,
         *,
         pop_size: int = 25,
-        sampling: Any = None,
-        repair: Any = None,
-        archive_size: int = 500,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
         output: Any = None,
         **kwargs: Any,
     ) -> None:
+        Flock.among(locals())
         if repair is not None:
             kwargs["repair"] = repair
-        super().__init__(pop_size=_checks.whole("pop_size", pop_size, 2), output=output, **kwargs)
+        super().__init__(pop_size=int(pop_size), output=output, **kwargs)
         self.sampling = sampling
-        self.archive_size = _checks.whole("archive_size", archive_size, 1)
+        self.archive_size = int(archive_size)
         self._asked: Population | None = None
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:

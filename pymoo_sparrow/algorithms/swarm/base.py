@@ -8,7 +8,6 @@ import numpy as np
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 
-from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import new_stream
 from pymoo_sparrow.algorithms.swarm import budget
@@ -21,6 +20,8 @@ from pymoo_sparrow.algorithms.swarm.selection import (
     replace_members,
     thin,
 )
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.swarms import Flock
 
 # Unbounded variables stay within this, so that their squares are finite.
 _FAR = 1e150
@@ -36,6 +37,7 @@ def _confine(
             X[k, j] = min(max(x, lower[j], -_FAR), upper[j], _FAR)
 
 
+@takes(Flock)
 class Swarm(Plugin):
     """A flock kept in arrays, best first. A subclass supplies `_move`.
 
@@ -43,17 +45,9 @@ class Swarm(Plugin):
 
     Parameters
     ----------
-    pop_size
-        Members of the flock. A warm start of two or more points overrides it.
-    sampling
-        A pymoo `Sampling`, an array of shape (n, n_var) or a `Population`. By default the
-        problem's `default_sampling` if it has one, else uniform within the bounds.
-    repair
-        A pymoo `Repair`, applied to every point before it is evaluated.
-    archive_size
-        The most points in the result, on several objectives.
-    max_iter
-        The papers' T. By default it is read from the termination.
+    {options}
+    **kwargs
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
     """
 
     #: Whether, on one objective, a member moves only to a strictly better position.
@@ -68,25 +62,17 @@ class Swarm(Plugin):
     def __init__(
         self,
         *,
-        pop_size: int = 30,
-        sampling: Any = None,
-        repair: Any = None,
-        archive_size: int = 500,
-        max_iter: int | None = None,
+        pop_size: int = Flock.pop_size,
+        sampling: Any = Flock.sampling,
+        repair: Any = Flock.repair,
+        archive_size: int = Flock.archive_size,
+        max_iter: int | None = Flock.max_iter,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        if repair is not None and not callable(repair):
-            raise TypeError(f"repair must be a pymoo Repair or None, got {repair!r}")
-        if not (sampling is None or callable(sampling) or isinstance(sampling, np.ndarray | list)):
-            raise TypeError(
-                f"sampling must be a pymoo Sampling, an array or a Population, got {sampling!r}"
-            )
-        self.pop_size = _checks.whole("pop_size", pop_size, 2)
-        self.sampling = sampling
-        self.repair = repair
-        self.archive_size = _checks.whole("archive_size", archive_size, 1)
-        self.max_iter = None if max_iter is None else _checks.whole("max_iter", max_iter, 1)
+        Flock.among(locals())
+        self.pop_size, self.sampling, self.repair = int(pop_size), sampling, repair
+        self.archive_size, self.max_iter = int(archive_size), max_iter
 
     def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the members (rows of `self.flock`) that move in this batch, and their trials.

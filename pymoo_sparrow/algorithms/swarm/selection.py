@@ -5,7 +5,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
 from pymoo_sparrow.algorithms.swarm.points import Points
-from pymoo_sparrow.algorithms.swarm.thinning import most_telling
+from pymoo_sparrow.algorithms.thinning import most_telling
 
 # Objective values are held within this, so that their differences stay finite.
 HUGE = 1e300

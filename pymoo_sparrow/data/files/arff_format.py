@@ -5,7 +5,7 @@ from typing import IO
 
 import pandas as pd
 
-from pymoo_sparrow.data.reading import Source
+from pymoo_sparrow.data.files.source import Source
 
 _FLAGS = re.IGNORECASE | re.MULTILINE
 # What the ARFF reader does not know, and what stands in for it.

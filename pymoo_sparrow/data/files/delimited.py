@@ -4,7 +4,7 @@ import csv
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from sys import intern
 from typing import IO, Any
@@ -12,9 +12,12 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow.data import text
-from pymoo_sparrow.data.files.layout import Layout, Row, filled, find_layout
-from pymoo_sparrow.data.reading import AmbiguousData, Reading, Source, listed
+from pymoo_sparrow._spelling import setting
+from pymoo_sparrow.data.files.cells import EXACT_FLOATS, as_numbers, common_spellings, decimal_mark
+from pymoo_sparrow.data.files.layout import Row, filled, find_layout
+from pymoo_sparrow.data.files.source import AmbiguousData, Source
+from pymoo_sparrow.data.names import Names, listed
+from pymoo_sparrow.options.data import Reading
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??)", re.ASCII)
@@ -31,7 +34,7 @@ def _separator(head: list[str], spaces_separate: bool) -> str:
 
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
     if dialect is None or not dialect.delimiter:
-        either = " or ".join(f"sep={sep!r}" for sep in present)
+        either = " or ".join(setting("sep", sep) for sep in present)
         raise AmbiguousData(f"the separator is not clear: say {either}")
     return dialect.delimiter
 
@@ -44,7 +47,11 @@ def _rows(lines: Any, sep: str, strict: bool = False) -> Iterator[Row]:
 
 
 def read_delimited(
-    file: IO[str], head: list[str], reading: Reading, spaces_separate: bool
+    file: IO[str],
+    head: list[str],
+    reading: Reading,
+    spaces_separate: bool,
+    text_columns: Collection[str],
 ) -> Source:
     sep = reading.sep
     if hint := re.fullmatch(r"sep=(.)\n", head[0]):  # Excel's way to name the separator
@@ -60,7 +67,8 @@ def read_delimited(
     if titles := [row for row in rows[: layout.skip] if filled(row)]:
         notes.append(f"Skipped {len(titles)} title row(s), from {filled(titles[0])[0]!r:.50}.")
     if reading.header is None and not layout.ragged:
-        notes.append(f"Took the first row as {first}; header={not layout.header} says otherwise.")
+        other = setting("header", not layout.header)
+        notes.append(f"Took the first row as {first}; {other} says otherwise.")
     # Consumes just these rows, so that the rest of the file is the data.
     leading = list(
         islice(_rows(iter(file.readline, ""), sep), layout.skip + layout.header + layout.units)
@@ -71,7 +79,9 @@ def read_delimited(
         return Source(_read_baskets(file, sep), notes)
     body = [row for row in rows[len(leading) :] if filled(row)]
     names = leading[layout.skip] if layout.header else []
-    return Source(_read_table(file, sep, names, body, layout, reading, notes), notes)
+    table = _read_table(file, sep, names, body, reading.decimal, Names(text_columns), notes)
+    table.attrs["nameless"] = not layout.header
+    return Source(table, notes)
 
 
 def _read_baskets(file: IO[str], sep: str) -> list[list[Any]]:
@@ -79,7 +89,7 @@ def _read_baskets(file: IO[str], sep: str) -> list[list[Any]]:
     counts = Counter(item for basket in baskets for item in basket)
     if runaway := next((item for item in counts if item.count("\n") > 1), None):
         raise ValueError(f"a quotation mark before {runaway!r:.40} is never closed")
-    items: list[Any] = text.common_spellings(list(counts), list(counts.values()))
+    items: list[Any] = common_spellings(list(counts), list(counts.values()))
     if all(map(_WHOLE_NUMBER.fullmatch, items)):
         items = list(map(int, items))
     if items == list(counts):
@@ -91,28 +101,50 @@ def _read_baskets(file: IO[str], sep: str) -> list[list[Any]]:
 def _read_table(
     file: IO[str],
     sep: str,
-    names: Row,
+    header: Row,
     body: list[Row],
-    layout: Layout,
-    reading: Reading,
+    decimal: str | None,
+    text_columns: Names,
     notes: list[str],
 ) -> pd.DataFrame:
+    """`body` is the first rows of what is left of `file`."""
     if not body:
         raise ValueError("the data is empty: the file has a header and no rows")
     usual = Counter(map(len, body)).most_common(1)[0][0]
-    if names and usual == len(names) + 1 and any(row[-1] for row in body):
-        names = ["", *names]  # R saves row names without a heading
-    width = max(len(names), usual)
-    cells = list({cell for row in body for cell in row if any(mark in cell for mark in ".,")})
-    decimal = reading.decimal or text.decimal_mark(sorted(cells), sep == ",")
+    if header and usual == len(header) + 1 and any(row[-1] for row in body):
+        header = ["", *header]  # R saves row names without a heading
+    headings = header + [""] * (usual - len(header))
+    names = [
+        " ".join(heading.split()) or (f"Unnamed: {k}" if header else f"c{k + 1}")
+        for k, heading in enumerate(headings)
+    ]
+    is_text = [bool(text_columns.matching(name)) for name in names]
+    firsts = [
+        [] if is_text[k] else [row[k] for row in body if k < len(row)] for k in range(len(names))
+    ]
+    marked = {cell for cells in firsts for cell in cells if "." in cell or "," in cell}
+    decimal = decimal or decimal_mark(sorted(marked), sep == ",")
     if decimal == ",":
         notes.append("Numbers have decimal commas.")
+    numeric = {
+        k
+        for k, cells in enumerate(firsts)
+        if decimal == "." and any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells))
+    }
+    frame = _without_furniture(_parse(file, sep, len(names), numeric), header, notes)
+    columns = {}
+    for k, name in enumerate(names):
+        values = _typed(frame.pop(k), decimal, is_text[k])
+        if headings[k] or values.notna().any():
+            if name in columns:
+                raise ValueError(f"two columns are both called {name!r}; rename one")
+            columns[name] = values
+    return pd.DataFrame(columns, copy=False)
 
-    def is_plain(k: int) -> bool:
-        column = [row[k] for row in body if k < len(row)]
-        return decimal == "." and any(column) and all(map(_PLAIN_NUMBER.fullmatch, column))
 
-    plain = [k for k in range(width) if is_plain(k)]
+def _parse(file: IO[str], sep: str, width: int, numeric: set[int]) -> pd.DataFrame:
+    """The rest of the file as text, but for those `numeric` columns that stay so to the end."""
+    start, columns = file.tell(), range(width + 1)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
@@ -120,12 +152,13 @@ def _read_table(
             frame = pd.read_csv(
                 file,
                 sep=r"\s+" if sep == " " else sep,
-                names=range(width + 1),
+                names=columns,
                 index_col=False,
                 skipinitialspace=True,
-                dtype=dict.fromkeys(set(range(width + 1)) - set(plain), str),
+                dtype=dict.fromkeys(set(columns) - numeric, str),
                 keep_default_na=False,
-                na_values={k: ["", "?"] if k in plain else [""] for k in range(width + 1)},
+                na_values={k: ["", "?"] if k in numeric else [""] for k in columns},
+                **EXACT_FLOATS,
             )
     except pd.errors.ParserError as error:
         cause = str(error).rpartition("error: ")[2].strip()
@@ -134,20 +167,14 @@ def _read_table(
     if len(overflow):
         raise AmbiguousData(
             f"data row {overflow[0] + 1} has more than the table's {width} cells: quote the cell "
-            "that holds a separator or, if the rows are baskets, say shape='baskets'"
+            f"that holds a separator or, if the rows are baskets, say {setting('shape', 'baskets')}"
         )
-    frame = _without_furniture(frame, names, notes)
-    columns = {}
-    for k, name in enumerate(names + [""] * (width - len(names))):
-        values = _typed(frame.pop(k), decimal)
-        if name or values.notna().any():
-            name = " ".join(name.split()) or (f"Unnamed: {k}" if layout.header else f"c{k + 1}")
-            if name in columns:
-                raise ValueError(f"two columns are both called {name!r}; rename one")
-            columns[name] = values
-    table = pd.DataFrame(columns, copy=False)
-    table.attrs["nameless"] = not layout.header
-    return table
+    # pandas types each chunk by itself, so above a late word it has already made "1.10" a number.
+    if mixed := {k for k in numeric if frame[k].dtype == object}:
+        del frame
+        file.seek(start)
+        return _parse(file, sep, width, numeric - mixed)
+    return frame
 
 
 def _without_furniture(frame: pd.DataFrame, names: Row, notes: list[str]) -> pd.DataFrame:
@@ -176,16 +203,16 @@ def _without_furniture(frame: pd.DataFrame, names: Row, notes: list[str]) -> pd.
     return frame[~drop].reset_index(drop=True) if drop.any() else frame
 
 
-def _typed(values: pd.Series, decimal: str) -> pd.Series:
+def _typed(values: pd.Series, decimal: str, is_text: bool) -> pd.Series:
     """Numbers where every cell spells one; otherwise stripped text."""
     if values.dtype.kind in "iuf":
         return values
     codes, found = pd.factorize(values)
     texts = [str(cell).strip() for cell in found.tolist()]
-    numbers = text.as_numbers(texts, decimal)
+    numbers = None if is_text else as_numbers(texts, decimal)
     if numbers is not None:
         return pd.Series(np.append(numbers, np.nan)[codes])
-    if {cell.lower() for cell in texts} <= {"true", "false", ""}:
+    if not is_text and {cell.lower() for cell in texts} <= {"true", "false", ""}:
         truth = pd.array(
             [cell.lower() == "true" if cell else None for cell in [*texts, ""]], "boolean"
         )

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import IO, Any
 
-from pymoo_sparrow.data.reading import Source
+from pymoo_sparrow.data.files.source import Source
 
 _LINE = re.compile(r"\d+( +\d+)*( *:[\d. -]+:[\d. -]+)?", re.ASCII)
 _COMMENT = ("#", "%", "@")

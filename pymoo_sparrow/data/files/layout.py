@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from pymoo_sparrow.data import text
-from pymoo_sparrow.data.reading import Reading
+from pymoo_sparrow.data.files.cells import is_gap, number
+from pymoo_sparrow.options.data import Reading
 
 Row = list[str]
 _MOST_TITLE_ROWS = 12
@@ -30,8 +30,8 @@ def are_numbered(names: list[str]) -> bool:
 
 
 def _value(cell: str) -> float | None:
-    value = text.number(cell, ".")
-    return text.number(cell, ",") if value is None else value
+    value = number(cell, ".")
+    return number(cell, ",") if value is None else value
 
 
 def _is_header(first: Row, body: list[Row]) -> bool:
@@ -41,11 +41,11 @@ def _is_header(first: Row, body: list[Row]) -> bool:
     known = {cell for row in body for cell in row}
     like_data = 0
     for k, cell in enumerate(first):
-        below = [_value(row[k]) for row in body[:60] if k < len(row) and not text.is_gap(row[k])]
+        below = [_value(row[k]) for row in body[:60] if k < len(row) and not is_gap(row[k])]
         numbers = [value for value in below if value is not None]
         value = _value(cell)
         if numbers and len(numbers) >= 0.9 * len(below):
-            if value is None and not text.is_gap(cell):
+            if value is None and not is_gap(cell):
                 return True
             low, high = min(numbers), max(numbers)
             span = 10 * (high - low) if len(set(numbers)) > 2 else high - low + 1
@@ -60,7 +60,7 @@ def _has_units(rows: list[Row]) -> bool:
     if len(rows) < 10:
         return False
     known = {cell for row in rows[1:] for cell in row}
-    words = [(k, cell) for k, cell in enumerate(rows[0]) if not text.is_gap(cell)]
+    words = [(k, cell) for k, cell in enumerate(rows[0]) if not is_gap(cell)]
     if any(cell in known or _value(cell) is not None for _, cell in words):
         return False
     numbers = (

@@ -9,10 +9,18 @@ import math
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, macro
-from pymoo_sparrow.data.counting import RowSets, bounds, is_interval, size_of, with_bounds
+from pymoo_sparrow.data.counting.packing import bounds, is_interval, with_bounds
+from pymoo_sparrow.data.counting.row_sets import RowSets, size_of
 from pymoo_sparrow.rules.model.counter import Counter, count, count_without
 from pymoo_sparrow.rules.model.fisher import log_p
-from pymoo_sparrow.rules.model.limits import Limits, clashes, full_range, n_bounds, role_of
+from pymoo_sparrow.rules.model.limits import (
+    Limits,
+    clashes,
+    full_range,
+    n_bounds,
+    role_of,
+    shortfall,
+)
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
 
 # Violations, from worst to mildest, so that a general algorithm can work its way down.
@@ -116,11 +124,7 @@ def violation(
     c, a, b = counts
     if c == 0:
         return MALFORMED
-    gap = max(
-        (limits.min_count - c) / limits.min_count,
-        (c - limits.max_count) / sets.n_rows,
-        limits.min_confidence - c / a,
-    )
+    gap = shortfall(limits.thresholds, c, a, sets.n_rows)
     price = 0.0
     for item in rule:
         if is_interval(item):

@@ -1,4 +1,4 @@
-"""Counting for the searches: remembered, and metered."""
+"""Counting for the searches: remembered, and charged to a budget."""
 
 from typing import NamedTuple
 
@@ -6,13 +6,14 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, int64
 from pymoo_sparrow._random import scramble
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.row_sets import RowSets
 
-# Entries of `Counter.totals`.
+# Entries of `Counter.totals`. Work is in nanoseconds as measured once, so that it repeats exactly.
 WORK, SCORED, QUEUED, SPLIT, FOUND, GAVE_UP = range(6)
 # A count that costs less than this is quicker to redo than to look up.
 _WORTH_REMEMBERING = 120
+_LOOKUP_COST = 50
 _NOTHING_KNOWN = np.empty((2, 0), np.int64)
 
 
@@ -28,7 +29,7 @@ class Counter(NamedTuple):
 
 def new_counter(sets: RowSets, width: int, memory_bits: int = 16) -> Counter:
     return Counter(
-        counting.new_words(sets),
+        row_sets.new_words(sets),
         np.zeros((2**memory_bits, 2), np.int64),
         _NOTHING_KNOWN,
         np.empty(width, np.int64),
@@ -59,20 +60,20 @@ def fingerprint(items: np.ndarray) -> int:
 @inner
 def count(sets: RowSets, counter: Counter, items: np.ndarray) -> int:
     if len(items) <= 1:
-        return counting.size_of(sets, items[0]) if len(items) else sets.n_rows
+        return row_sets.size_of(sets, items[0]) if len(items) else sets.n_rows
     if counter.known.shape[1]:
         return counter.known[1, first_at_least(counter.known[0], fingerprint(items))]
-    cost = counting.cost(sets, items)
+    cost = row_sets.cost(sets, items)
     if cost < _WORTH_REMEMBERING:
         counter.totals[WORK] += cost
-        return counting.count(sets, items, counter.words)
+        return row_sets.count(sets, items, counter.words)
     key = fingerprint(items)
     place = key & (len(counter.memory) - 1)
-    counter.totals[WORK] += 50
+    counter.totals[WORK] += _LOOKUP_COST
     if counter.memory[place, 0] != key:
         counter.totals[WORK] += cost
         counter.memory[place, 0] = key
-        counter.memory[place, 1] = counting.count(sets, items, counter.words)
+        counter.memory[place, 1] = row_sets.count(sets, items, counter.words)
     return counter.memory[place, 1]
 
 

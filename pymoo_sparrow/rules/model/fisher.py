@@ -6,15 +6,14 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
 
+# A larger table would not stay in the cache, and computing a value is then as quick.
 _TABLE_LIMIT = 2**18
 
 
-@kernel
 def log_factorials(n_rows: int) -> np.ndarray:
-    table = np.empty(min(n_rows + 1, _TABLE_LIMIT))
-    for k in range(len(table)):
-        table[k] = math.lgamma(k + 1.0)
-    return table
+    from scipy.special import gammaln
+
+    return gammaln(np.arange(min(n_rows + 1, _TABLE_LIMIT)) + 1.0)
 
 
 @inner

@@ -1,24 +1,39 @@
 """The constraints as compiled code reads them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline
-from pymoo_sparrow.data.counting import BASE_MASK, bounds, is_interval
+from pymoo_sparrow._jit import formula, inline
+from pymoo_sparrow.data.counting.packing import bounds, is_interval, plain_item
 from pymoo_sparrow.rules.model.roles import NEGATED
+from pymoo_sparrow.rules.model.ruleset import confidence_of
+
+
+class Thresholds(NamedTuple):
+    """In whole rows, or in their weights."""
+
+    min_count: Any
+    max_count: Any
+    min_confidence: float
+
+
+@formula
+def shortfall(thresholds: Thresholds, c: Any, a: Any, n: Any) -> Any:
+    """Above zero if a rule on c of n rows, whose antecedent is on a, misses a threshold."""
+    least, most, min_confidence = thresholds
+    off_support = np.maximum((least - c) / least, (c - most) / n)
+    return np.maximum(off_support, min_confidence - confidence_of(c, a))
 
 
 class Limits(NamedTuple):
     role: np.ndarray  # (n_items,)
     column_of: np.ndarray  # (n_items,); a rule has at most one item of a column
-    spans: np.ndarray  # see `Scales`
+    spans: np.ndarray  # see `Intervals`
     single: bool  # one-item consequents, each with a front of its own
     max_len: int
-    min_count: int
-    max_count: int
+    thresholds: Thresholds
     widest: int  # the most rows that an interval may hold
-    min_confidence: float
     productive: bool
     tested: bool
     log_critical: np.ndarray  # by rule length
@@ -30,13 +45,13 @@ class Limits(NamedTuple):
 
 @inline
 def role_of(limits: Limits, item: int) -> int:
-    return limits.role[item & BASE_MASK]
+    return limits.role[plain_item(item)]
 
 
 @inline
 def clash(limits: Limits, first: int, second: int) -> bool:
     """Whether two items cannot be in one rule."""
-    same_column = limits.column_of[first & BASE_MASK] == limits.column_of[second & BASE_MASK]
+    same_column = limits.column_of[plain_item(first)] == limits.column_of[plain_item(second)]
     return same_column | (role_of(limits, first) & role_of(limits, second) & NEGATED != 0)
 
 
@@ -51,7 +66,7 @@ def clashes(limits: Limits, items: np.ndarray, item: int) -> bool:
 @inline
 def full_range(limits: Limits, item: int) -> tuple[int, int]:
     """The bounds at which an interval is open."""
-    return limits.spans[item & BASE_MASK, 0], limits.spans[item & BASE_MASK, 1]
+    return limits.spans[plain_item(item), 0], limits.spans[plain_item(item), 1]
 
 
 @inline

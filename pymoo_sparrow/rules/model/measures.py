@@ -5,16 +5,19 @@ A new measure is one entry in `MEASURES`. docs/measures.md lists the edge cases.
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.data.reading import as_names
-from pymoo_sparrow.data.weighing import weigh_each
-from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.data.counting.weighing import weigh_each
+from pymoo_sparrow.data.names import as_names
+from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, distinct_itemsets, lift_of
 
-_Z95 = 1.959963984540054
+_Z95 = NormalDist().inv_cdf(0.975)
 
 
 class Counts:
@@ -32,32 +35,20 @@ class Counts:
         The number of items on each side.
     """
 
-    def __init__(self, data: Any, rules: RuleSet) -> None:
-        """`data` is a `Transactions` or a `Matcher`."""
+    def __init__(self, data: Transactions, rules: RuleSet) -> None:
         self._data, self._rules = data, rules
         self.n = data.weighing.total(data.n_rows)
-        self.n_antecedent, self._lengths = rules.n_left, rules.lengths()
-        self.n_consequent = self._lengths - rules.n_left
-        self.both, self.antecedent, self.consequent = rules.counts.T.astype(float)
-        if data.weighing.changes_counts:
-            self.both = self._whole[:, 0]
-            self.antecedent = self._weigh(0 * rules.n_left, rules.n_left)[:, 0]
-            self.consequent = self._weigh(rules.n_left, self._lengths)[:, 0]
-
-    def _weigh(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-        """Rules share most of their sides, so each distinct itemset is weighed once."""
-        places = np.arange(self._rules.items.shape[1])
-        inside = (starts[:, None] <= places) & (places < ends[:, None])
-        itemsets = np.sort(np.where(inside, self._rules.items, -1), axis=1)
-        rows = itemsets.view(f"V{8 * len(places)}")[:, 0]
-        _, firsts, inverse = np.unique(rows, return_index=True, return_inverse=True)
-        full = np.full(len(firsts), len(places))
-        data, sizes = self._data, (ends - starts)[firsts]
-        return weigh_each(data.sets, data.weighing, itemsets[firsts], full - sizes, full)[inverse]
+        self.n_antecedent, self.n_consequent = rules.n_left, rules.lengths() - rules.n_left
+        counts = self._weighed[..., 0] if data.weighing.changes_counts else rules.counts
+        self.both, self.antecedent, self.consequent = counts.T.astype(float)
 
     @cached_property
-    def _whole(self) -> np.ndarray:
-        return self._weigh(0 * self._lengths, self._lengths)
+    def _weighed(self) -> np.ndarray:
+        """Masses and utilities: of whole rules, and of their sides if those are needed."""
+        data = self._data
+        wanted = self._rules.itemsets()[:, : 3 if data.weighing.changes_counts else 1]
+        itemsets, places = distinct_itemsets(wanted)
+        return weigh_each(data.sets, data.weighing, itemsets)[places]
 
     @property
     def only_antecedent(self) -> np.ndarray:
@@ -79,12 +70,12 @@ class Counts:
     @property
     def utility(self) -> np.ndarray:
         if len(self._data.weighing.utilities) == 0 and self._rules.size:
-            raise ValueError("the utility measures need utility=, the worth of the items")
-        return self._whole[:, 1]
+            raise ValueError(f"the utility measures need {setting('utility')}, the items' worth")
+        return self._weighed[:, 0, 1]
 
     @property
     def n_columns(self) -> int:
-        return self._data.n_columns
+        return self._data.origin.n_columns
 
     @property
     def width(self) -> np.ndarray:
@@ -106,7 +97,7 @@ def support(c: Counts) -> np.ndarray:
 
 
 def confidence(c: Counts) -> np.ndarray:
-    return c.both / c.antecedent
+    return confidence_of(c.both, c.antecedent)
 
 
 def recall(c: Counts) -> np.ndarray:
@@ -114,7 +105,7 @@ def recall(c: Counts) -> np.ndarray:
 
 
 def lift(c: Counts) -> np.ndarray:
-    return c.both * c.n / (c.antecedent * c.consequent)
+    return lift_of(c.both, c.antecedent, c.consequent, c.n)
 
 
 def added_value(c: Counts) -> np.ndarray:
@@ -255,7 +246,7 @@ BOUNDED = [
 ]
 
 
-def resolve(option: str, given: Any) -> dict[str, Measure]:
+def resolve(keyword: str, given: Any) -> dict[str, Measure]:
     """From a name, a function, a list of those, or a dict of functions by name."""
     found: dict[str, Measure] = {}
     pairs = (
@@ -266,13 +257,13 @@ def resolve(option: str, given: Any) -> dict[str, Measure]:
         if callable(one):
             own = getattr(one, "__name__", "")
             found[name or (own if own.isidentifier() else f"measure_{len(found) + 1}")] = one
-        elif one in GROUPS and option == "measures":
+        elif one in GROUPS and keyword == "measures":
             found |= {member: MEASURES[member] for member in GROUPS[one]}
         elif ALIASES.get(one, one) in MEASURES:
             found[name or one] = MEASURES[ALIASES.get(one, str(one))]
         else:
             hint = _checks.suggestion(one, [*MEASURES, *ALIASES])
-            raise ValueError(f"{option}: there is no measure {one!r}.{hint}")
+            raise ValueError(f"{option(keyword)}: there is no measure {one!r}.{hint}")
     return found
 
 

@@ -1,11 +1,11 @@
 """Rules as arrays of item numbers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, kernel
+from pymoo_sparrow._jit import formula, kernel
 
 
 class RuleSet(NamedTuple):
@@ -44,25 +44,44 @@ class RuleSet(NamedTuple):
     def lengths(self) -> np.ndarray:
         return (self.items >= 0).sum(axis=1)
 
+    def itemsets(self) -> np.ndarray:
+        """Shape (n, 3, width): the itemsets of which `counts` are the counts, padded with -1."""
+        width = self.items.shape[1]
+        left = np.where(np.arange(width) < self.n_left[:, None], self.items, -1)
+        padded = np.pad(self.items, ((0, 0), (0, width)), constant_values=-1)
+        right = np.take_along_axis(padded, self.n_left[:, None] + np.arange(width), axis=1)
+        return np.stack((self.items, left, right), axis=1)
 
-@inline
-def length_of(items: np.ndarray) -> int:
-    """The length of one row of `RuleSet.items`."""
-    size = 0
-    while size < len(items) and items[size] >= 0:
-        size += 1
-    return size
+
+def distinct_itemsets(itemsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rules share most of their sides. Returns each itemset once, and where each one went."""
+    flat = -np.sort(-itemsets.reshape(-1, itemsets.shape[-1]), axis=1)
+    keys = flat.view(f"V{flat.itemsize * flat.shape[1]}")[:, 0]
+    _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return flat[firsts], inverse.reshape(itemsets.shape[:-1])
+
+
+# Each ratio is one division of exact products, so equal fractions give equal floats.
+
+
+@formula
+def confidence_of(both: Any, antecedent: Any) -> Any:
+    return both / antecedent
+
+
+@formula
+def lift_of(both: Any, antecedent: Any, consequent: Any, n: Any) -> Any:
+    return both * n / (antecedent * consequent)
 
 
 @kernel
 def support_confidence_lift(counts: np.ndarray, n_rows: float) -> np.ndarray:
-    """Shape (n, 3); zeros for a rule that matches no row.
-
-    Each is one division of exact products, so equal fractions give equal floats.
-    """
+    """Shape (n, 3); zeros for a rule that matches no row."""
     measures = np.zeros((len(counts), 3))
     for k in range(len(counts)):
         c, a, b = counts[k, 0], counts[k, 1], counts[k, 2]
         if c > 0:
-            measures[k, 0], measures[k, 1], measures[k, 2] = c / n_rows, c / a, c * n_rows / (a * b)
+            measures[k, 0] = c / n_rows
+            measures[k, 1] = confidence_of(c, a)
+            measures[k, 2] = lift_of(c, a, b, n_rows)
     return measures

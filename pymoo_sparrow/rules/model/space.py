@@ -1,27 +1,22 @@
 """The rules that a problem admits, and what makes one better than another."""
 
 import math
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from pymoo_sparrow import _checks
-from pymoo_sparrow.data.counting import BASE_MASK
-from pymoo_sparrow.data.partitioned import open_data
-from pymoo_sparrow.data.reading import as_names
-from pymoo_sparrow.data.transactions import DATA_OPTIONS, Transactions
+from pymoo_sparrow._spelling import option
+from pymoo_sparrow.data.counting.packing import pack_rows, plain_item
+from pymoo_sparrow.data.counting.sampling import open_data
+from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
+from pymoo_sparrow.data.names import as_names
+from pymoo_sparrow.options.data import DataOptions, Itemising
+from pymoo_sparrow.options.rules import Constraints, Effort
 from pymoo_sparrow.rules.model import fisher, measures
-from pymoo_sparrow.rules.model.limits import Limits
-from pymoo_sparrow.rules.model.roles import (
-    ANTECEDENT,
-    CONSEQUENT,
-    CONSTRAINT_OPTIONS,
-    EITHER,
-    Constraints,
-    roles,
-)
+from pymoo_sparrow.rules.model.limits import Limits, Thresholds, shortfall
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER, roles
 from pymoo_sparrow.rules.model.ruleset import RuleSet, support_confidence_lift
 
 MAX_TIES = 100
@@ -30,6 +25,8 @@ MAX_LENGTH = 5000
 WIDEST_INTERVAL = 2 / 3
 # A p-value exactly on the level passes, whatever the rounding of its logarithm.
 _LOG_SLACK = 1e-9
+# So does a sum of weights on a threshold.
+_WEIGHT_SLACK = 1 + 1e-12
 _CLASSIC = {name: measures.MEASURES[name] for name in ("support", "confidence", "lift")}
 
 
@@ -49,7 +46,8 @@ class RuleSpace:
         non_redundant: bool = False,
         depth: int = 1,
     ) -> None:
-        self.data, self.constraints, self.depth = data, constraints, depth
+        self.data, self.constraints = data, constraints
+        self.non_redundant, self.depth = non_redundant, depth
         if objectives is None:
             objectives = [
                 "utility" if len(data.weighing.utilities) else "support",
@@ -58,7 +56,7 @@ class RuleSpace:
             ]
         self.objectives = measures.resolve("objectives", objectives)
         if not self.objectives:
-            raise ValueError("objectives must name at least one measure")
+            raise ValueError(f"{option('objectives')} must name at least one measure")
         self.weighed = data.weighing.changes_counts
         #: Whether the objectives are support, confidence and lift of plain counts.
         self.classic = (
@@ -73,15 +71,24 @@ class RuleSpace:
         role = roles(data, constraints)
         self.row_lengths = _usable_per_row(data, role > 0)
         #: Whether two items of a row can clash, as fuzzy sets and negations do.
-        self.overlapping = bool(data.fuzzy_sets) or data.n_plain < data.n_items
-        self.limits = self._limits(role, non_redundant)
+        self.overlapping = bool(len(data.weighing.degrees)) or data.schema.n_plain < data.n_items
+        self.limits = self._limits(role)
 
-    def _limits(self, role: np.ndarray, non_redundant: bool) -> Limits:
+    def over(self, data: Transactions, constraints: Constraints) -> "RuleSpace":
+        """A space of the same kind."""
+        return RuleSpace(
+            data, constraints, self.objectives, non_redundant=self.non_redundant, depth=self.depth
+        )
+
+    def _limits(self, role: np.ndarray) -> Limits:
         data, constraints, n_rows = self.data, self.constraints, self.data.n_rows
+        non_redundant = self.non_redundant
         longest = max(2, int(self.row_lengths.max()))
         max_len = min(constraints.max_len or longest, longest)
         if max_len > MAX_LENGTH:
-            raise ValueError(f"a row has {longest:,} items: set max_len to at most {MAX_LENGTH:,}")
+            raise ValueError(
+                f"a row has {longest:,} items: set {option('max_len')} to at most {MAX_LENGTH:,}"
+            )
         # Thresholds on weighted measures are applied later, by `meets_thresholds`.
         plain = Constraints() if self.weighed else constraints
         min_count = max(constraints.min_count, _least_count(plain.min_support, n_rows))
@@ -90,10 +97,10 @@ class RuleSpace:
         tested = constraints.alpha is not None
         log_critical, log_item_level = np.zeros(max_len + 1), 0.0
         if constraints.alpha is not None:
-            # A scale counts as one item here; each interval then pays for its own bounds.
-            counted = role * (data.scales.alias & BASE_MASK == np.arange(data.n_items))
+            # A stepped column counts as one item here; each interval then pays for its own bounds.
+            counted = role * (plain_item(data.intervals.searched_as) == np.arange(data.n_items))
             left, right, either = (
-                np.bincount(data.column_of, counted & side == side)
+                np.bincount(data.schema.column_of, counted & side == side)
                 for side in (ANTECEDENT, CONSEQUENT, EITHER)
             )
             tests = fisher.possible_rules(left, right, either, max_len, constraints.single)
@@ -103,21 +110,21 @@ class RuleSpace:
             min_count = max(min_count, _least_significant(n_rows, log_critical[2:].max()))
 
         closed = (
-            self.bounded and max_len == longest and not (tested or self.overlapping or data.scales)
+            self.bounded
+            and max_len == longest
+            and not (tested or self.overlapping or data.intervals)
         )
         if non_redundant:  # closing hides ties, and the padding that `max_support` would reward
             closed &= constraints.max_len is None and max_count == n_rows
-        usable = (data.sets.sizes >= min_count) | (data.scales.spans[:, 1] > 0)
+        usable = (data.sets.sizes >= min_count) | (data.intervals.learned)
         return Limits(
             role=np.where(usable, role, 0).astype(np.uint8),
-            column_of=data.column_of,
-            spans=data.scales.spans,
+            column_of=data.schema.column_of,
+            spans=data.intervals.spans,
             single=constraints.single,
             max_len=int(max_len),
-            min_count=int(min_count),
-            max_count=max_count,
+            thresholds=Thresholds(int(min_count), max_count, float(plain.min_confidence)),
             widest=int(WIDEST_INTERVAL * n_rows) if tested and not constraints.single else n_rows,
-            min_confidence=float(plain.min_confidence),
             productive=tested or (non_redundant and not closed),
             tested=tested,
             log_critical=log_critical,
@@ -139,27 +146,39 @@ class RuleSpace:
 
     def meets_thresholds(self, rules: RuleSet) -> np.ndarray:
         """The thresholds again, for weighted rules and for mirror images."""
-        constraints = self.constraints
-        support, confidence, lift = measures.evaluate(
-            _CLASSIC, measures.Counts(self.data, rules)
-        ).values()
-        slack = 1 + 1e-12 * self.weighed
-        meets = (support * slack >= constraints.min_support) & (
-            support <= constraints.max_support * slack
-        )
-        meets &= (support > 0) & (confidence * slack >= constraints.min_confidence)
-        if self.limits.tested:  # significance counts rows; these must also weigh enough to matter
-            meets &= (lift > 1) & (support * slack * self.data.n_rows >= self.limits.min_count)
-        return meets
+        counts, thresholds = measures.Counts(self.data, rules), self.limits.thresholds
+        if self.weighed:
+            wanted, least = self.constraints, np.finfo(float).tiny
+            if self.limits.tested:  # significance counts rows; these must also weigh enough
+                least = thresholds.min_count / self.data.n_rows
+            thresholds = Thresholds(
+                max(wanted.min_support, least) * counts.n / _WEIGHT_SLACK,
+                wanted.max_support * counts.n * _WEIGHT_SLACK,
+                wanted.min_confidence / _WEIGHT_SLACK,
+            )
+        with np.errstate(all="ignore"):
+            meets = shortfall(thresholds, counts.both, counts.antecedent, counts.n) <= 0
+            return meets & (measures.lift(counts) > 1) if self.limits.tested else meets
 
     def both_ways(self, rules: RuleSet) -> RuleSet:
         """The searches give a rule's more confident direction; other objectives may want either."""
         if self.limits.single:
             return rules
         roles = np.where(
-            rules.items < 0, EITHER, self.limits.role[np.maximum(rules.items, 0) & BASE_MASK]
+            rules.items < 0, EITHER, self.limits.role[plain_item(np.maximum(rules.items, 0))]
         )
         return RuleSet.join([rules, rules.take((roles & EITHER == EITHER).all(axis=1)).mirrored()])
+
+    def without_mirrors(self, rules: RuleSet, layers: np.ndarray | None = None) -> np.ndarray:
+        """A mask: of a rule and its mirror image, the one in the earlier layer, then the surer."""
+        if self.limits.single:
+            return np.ones(rules.size, bool)
+        counts, own = measures.Counts(self.data, rules), np.arange(rules.size)
+        place = {key: k for k, key in enumerate(rules.spellings())}
+        twin = np.array([place.get(key, -1) for key in rules.mirrored().spellings()], np.int64)
+        merit = (own, counts.antecedent, 0 * own if layers is None else layers)
+        rank = np.lexsort(merit).argsort()
+        return (twin < 0) | (rank < rank[twin])
 
     def groups(self, rules: RuleSet) -> np.ndarray:
         """Which front each rule belongs to."""
@@ -170,33 +189,33 @@ class RuleSpace:
     @cached_property
     def rule_rows(self) -> np.ndarray:
         """A bit for each row with two usable items."""
-        padded = np.pad(self.row_lengths > 1, (0, -self.data.n_rows % 64))
-        return np.packbits(padded, bitorder="little").view(np.uint64)
+        return pack_rows(self.row_lengths > 1)
 
     def __deepcopy__(self, memo: Any) -> "RuleSpace":
         return self
 
 
-def pose(
-    caller: str,
+def transactions_for(
     data: Any,
-    defaults: Mapping[str, Any],
-    options: Mapping[str, Any],
-    n_jobs: int,
-    **style: Any,
-) -> RuleSpace:
-    """Sort a caller's keywords into constraints, objectives and options for reading the data."""
-    _checks.keywords(caller, options, CONSTRAINT_OPTIONS | DATA_OPTIONS | {"objectives"})
-    constraints = Constraints(**_checks.among(options, CONSTRAINT_OPTIONS))
-    reading = _checks.among(options, DATA_OPTIONS)
-    if not isinstance(data, Transactions):
-        targets = as_names(constraints.target)
-        wanted = targets + as_names(constraints.antecedents) + as_names(constraints.consequents)
-        reading = {**defaults, **reading, "_wanted": wanted, "_fixed": targets}
-        data = open_data(data, reading, n_jobs, may_sample=style.get("non_redundant", False))
-    elif reading:
-        raise ValueError(f"{next(iter(reading))}= cannot apply: the data is already Transactions")
-    return RuleSpace(data, constraints, options.get("objectives"), **style)
+    options: DataOptions,
+    constraints: Constraints,
+    effort: Effort,
+    usual: Itemising | None = None,
+) -> Transactions:
+    """The data, read so that the constraints can be met.
+
+    With `usual`, the defaults for mining, a tall table may be searched in a sample.
+    """
+    if isinstance(data, Transactions):
+        options.refuse_for_transactions()
+        return data
+    targets = as_names(constraints.target)
+    sides = as_names(constraints.antecedents) + as_names(constraints.consequents)
+    if usual is not None:
+        given = {name: getattr(options.itemising, name) for name in options.itemising.given()}
+        options = options._replace(itemising=replace(usual, **given))
+    mentioned = Mentioned(kept=targets + sides, fixed=targets)
+    return open_data(data, options, mentioned, effort, sample_if_tall=usual is not None)
 
 
 def _least_count(support: float, n_rows: int) -> int:

@@ -6,8 +6,9 @@ A gene is a plain item, or a numeric column whose interval the vector also gives
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, kernel
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.packing import with_bounds
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.admission import (
     MALFORMED,
     is_well_formed,
@@ -35,7 +36,7 @@ def _interval(limits: Limits, base: int, one: float, other: float) -> int:
     high = int(min(max(ends[1] / OPEN_FROM + 1, 0), 2) / 2 * n_steps + 0.5)
     low = min(low, n_steps - 1)
     high = min(max(high, low + 1), low + n_steps - 1)
-    return counting.with_bounds(base, first + low, first + high)
+    return with_bounds(base, first + low, first + high)
 
 
 @inner
@@ -51,7 +52,7 @@ def _most_present(presence: np.ndarray, queue: np.ndarray) -> int:
 @inline
 def _fits(sets: RowSets, limits: Limits, words: np.ndarray, item: int, needed: int) -> bool:
     has_role = role_of(limits, item) & needed == needed
-    return has_role and counting.overlaps(sets, words, item, limits.min_count)
+    return has_role and row_sets.overlaps(sets, words, item, limits.thresholds.min_count)
 
 
 @inline
@@ -102,7 +103,7 @@ def _repair(
                     kept += _fits(sets, limits, words, items[other], needed)
                 waiting = kept
                 continue
-            counting.narrow(sets, words, items[gene])
+            row_sets.narrow(sets, words, items[gene])
             chosen[size] = gene
             size += 1
             roles |= role_of(limits, items[gene]) & wanted
@@ -179,7 +180,7 @@ def decode(
         if not is_well_formed(limits, rule, n_left):
             continue
         for k, (start, end) in enumerate(((0, size), (0, n_left), (n_left, size))):
-            rules.counts[i, k] = counting.count(sets, rule[start:end], counter.words)
+            rules.counts[i, k] = row_sets.count(sets, rule[start:end], counter.words)
         counts = rules.counts[i, 0], rules.counts[i, 1], rules.counts[i, 2]
         if simplify:
             open_idle_bounds(sets, limits, counter, rule, n_left, counts)

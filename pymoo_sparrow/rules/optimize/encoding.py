@@ -7,34 +7,31 @@ The survey's encoding has two bits for each item in turn: presence, then side (1
 
 import numpy as np
 
+from pymoo_sparrow._spelling import setting
 from pymoo_sparrow._threads import Threads
-from pymoo_sparrow.data.counting import BASE_MASK
-from pymoo_sparrow.data.partitioned import Partitioned
+from pymoo_sparrow.data.counting.packing import is_interval, plain_item
 from pymoo_sparrow.rules.model.admission import OFF_THRESHOLD
 from pymoo_sparrow.rules.model.counter import new_counter
-from pymoo_sparrow.rules.model.recount import recount, repair_space
 from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.sampled import decoding_space, recount
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.optimize.decoding import OPEN_FROM, decode
 
 
 class Encoding:
     def __init__(self, space: RuleSpace, repair: bool, bits: bool, n_jobs: int) -> None:
-        #: Partitioned data is counted apart; vectors are decoded in its sample.
-        self.whole = space if isinstance(space.data, Partitioned) else None
-        self.space, self.repair, self.bits = (
-            space if self.whole is None else repair_space(space),
-            repair,
-            bits,
-        )
-        self.threads = Threads(n_jobs)
-        scales = space.data.scales
-        if bits and scales:
-            raise ValueError("encoding='bits' has no room for bounds: use numeric='bins'")
+        #: Where rules are judged, and where vectors are decoded: the same, or its sample.
+        self.whole, self.space = space, decoding_space(space)
+        self.repair, self.bits, self.threads = repair, bits, Threads(n_jobs)
+        intervals = space.data.intervals
+        if bits and intervals:
+            raise ValueError(
+                f"encoding='bits' has no room for bounds: use {setting('numeric', 'bins')}"
+            )
         #: The item that each gene stands for, and each item's gene.
-        self.genes, self.gene_of = np.unique(scales.alias & BASE_MASK, return_inverse=True)
+        self.genes, self.gene_of = np.unique(plain_item(intervals.searched_as), return_inverse=True)
         self.n_genes = len(self.genes)
-        self.n_var = 2 * self.n_genes + 2 * len(scales.by_base)
+        self.n_var = 2 * self.n_genes + 2 * len(intervals.by_base)
 
     def __deepcopy__(self, memo: object) -> "Encoding":
         return self
@@ -51,7 +48,7 @@ class Encoding:
         sets, limits = space.data.sets, space.limits
         rules, violations = RuleSet.blank(len(X), limits.max_len), np.empty(len(X))
         rule_rows = space.rule_rows if self.repair else space.rule_rows[:0]
-        simplify = (simplify or limits.productive) and self.whole is None
+        simplify = (simplify or limits.productive) and space is self.whole
         n_pieces = min(len(X), 2 * self.threads.size) if self.threads.worthwhile else 1
 
         def decode_piece(k: int) -> None:
@@ -73,7 +70,7 @@ class Encoding:
             )
 
         self.threads.map(decode_piece, n_pieces)
-        if self.whole is not None:
+        if space is not self.whole:
             return recount(self.whole, rules)
         if space.weighed:
             rows = np.flatnonzero(violations == 0)
@@ -82,8 +79,8 @@ class Encoding:
 
     def bound_variables(self, item: int, low: float, high: float) -> tuple[slice, np.ndarray]:
         """Where the bounds of an item's column are, and their values for these steps."""
-        first, last, scale = self.space.data.scales.spans[item & BASE_MASK]
-        at = 2 * (self.n_genes + scale)
+        first, last, column = self.space.data.intervals.spans[plain_item(item)]
+        at = 2 * (self.n_genes + column)
         return slice(at, at + 2), OPEN_FROM * (2 * np.array([low, high]) / (last - first) - 1)
 
     def encode(self, rules: RuleSet) -> np.ndarray:
@@ -91,12 +88,13 @@ class Encoding:
         X = np.full((rules.size, self.n_var), -1.0)
         row, place = np.nonzero(rules.items >= 0)
         items, left = rules.items[row, place], place < rules.n_left[row]
-        gene = self.gene_of[items & BASE_MASK]
+        gene = self.gene_of[plain_item(items)]
         X[row, gene] = np.where(left, 1.0, 2.0)  # of two targets, the more present concludes
         X[row[left], self.n_genes + gene[left]] = 1.0
-        for k in np.flatnonzero(items > BASE_MASK):
+        for k in np.flatnonzero(is_interval(items)):
             item = int(items[k])
-            where, values = self.bound_variables(item, *self.space.data.scales.of(item).steps(item))
+            steps = self.space.data.intervals.of(item).range_of(item)
+            where, values = self.bound_variables(item, *steps)
             X[row[k], where] = values
         return self.native(X)
 

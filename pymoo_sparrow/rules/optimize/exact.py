@@ -4,7 +4,8 @@ import warnings
 
 import pandas as pd
 
-from pymoo_sparrow import _checks
+from pymoo_sparrow.options.declaring import CALLER, takes
+from pymoo_sparrow.options.rules import Effort
 from pymoo_sparrow.rules.optimize.problem import ARMProblem
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
@@ -15,12 +16,13 @@ class UnprovenFrontWarning(UserWarning):
     """`exact_front` stopped before its proof was complete."""
 
 
+@takes(Effort)
 def exact_front(
     problem: ARMProblem,
     *,
-    max_work: float | None = 120.0,
-    time_limit: float | None = None,
-    progress: bool | None = None,
+    max_work: float | str | None = 120.0,
+    time_limit: float | None = Effort.time_limit,
+    progress: bool | None = Effort.progress,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """The Pareto front under the problem's constraints, with the shortest rule for each point.
@@ -30,13 +32,9 @@ def exact_front(
 
     Parameters
     ----------
-    max_work
-        A limit on counted work, in units of about a second of one core. Unlike a time limit, it
-        gives the same rules on every machine. None lifts it.
-    time_limit
-        Seconds.
-    progress
-        Whether to show progress; by default, if standard error is a terminal.
+    problem
+        The `ARMProblem`.
+    {options}
     n_jobs
         Threads; by default the problem's. The rules do not depend on it.
 
@@ -48,19 +46,11 @@ def exact_front(
     """
     if not isinstance(problem, ARMProblem):
         raise TypeError(f"exact_front takes an ARMProblem, got {type(problem).__name__}")
-    for name, limit in (("max_work", max_work), ("time_limit", time_limit)):
-        if limit is not None:
-            _checks.number(name, limit, 0, above=True)
-    front = Front(problem.space)
-    outcome = solve(
-        front,
-        max_work=max_work,
-        time_limit=time_limit,
-        progress=progress,
-        n_jobs=problem.n_jobs if n_jobs is None else n_jobs,
-    )
+    n_jobs = problem.n_jobs if n_jobs is None else n_jobs
+    effort, front = Effort.among(locals()), Front(problem.space)
+    outcome = solve(front, effort)
     if not outcome.proven:
-        warnings.warn(outcome.summary, UnprovenFrontWarning, stacklevel=2)
+        warnings.warn(outcome.summary, UnprovenFrontWarning, stacklevel=CALLER)
     table = rule_table(problem.space, front.best())
     table.attrs.update(proven=outcome.proven, summary=outcome.summary)
     return table

@@ -1,5 +1,6 @@
 """Association rule mining as a pymoo problem."""
 
+import codecs
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,14 @@ import pandas as pd
 from pymoo.core.problem import Problem
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow._threads import check_n_jobs
+from pymoo_sparrow._spelling import option
+from pymoo_sparrow.data.names import as_names
+from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
+from pymoo_sparrow.options.declaring import takes
+from pymoo_sparrow.options.rules import Answer, Constraints, Effort
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.ruleset import RuleSet
-from pymoo_sparrow.rules.model.space import pose
+from pymoo_sparrow.rules.model.space import RuleSpace, transactions_for
 from pymoo_sparrow.rules.optimize.decoding import BOUND
 from pymoo_sparrow.rules.optimize.encoding import Encoding
 from pymoo_sparrow.rules.optimize.sampling import RowSampling
@@ -18,14 +23,34 @@ from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
 from pymoo_sparrow.rules.table.building import rule_table
 
+# The budget for the front that a study measures against.
 _STUDY_WORK = 20.0
+_OF_VECTORS = ("real", "bits")
 
 
+def _encodings(encoding: Any) -> tuple[str, str]:
+    """The vectors' encoding and the file's, from either or from both."""
+    names = as_names(encoding)
+    of_vectors = [name for name in names if name in _OF_VECTORS] or ["real"]
+    of_text = [name for name in names if name not in _OF_VECTORS] or [Reading.encoding]
+    try:
+        (vectors,), (text,) = of_vectors, of_text
+        codecs.lookup(text)
+    except (ValueError, TypeError, LookupError):
+        raise ValueError(
+            f"{option('encoding')} must be one of 'real', 'bits' or a text encoding such as "
+            f"'cp1252', or a pair like ('bits', 'cp1252'); got {encoding!r}"
+        ) from None
+    return vectors, text
+
+
+@takes(Constraints, Answer, Reading, Itemising, Weighting)
 class ARMProblem(Problem):
     """Maximise a rule's support, confidence and lift: F = -(support, confidence, lift).
 
     With N items there are 2N variables in [-5, 5]. Item i is in the rule if x[i] > 0, and then in
-    the antecedent if x[N + i] > 0.
+    the antecedent if x[N + i] > 0. Where a vector may decode to an invalid rule, as under a
+    constraint or without repair, the problem has one inequality constraint.
 
     Parameters
     ----------
@@ -35,13 +60,11 @@ class ARMProblem(Problem):
         Decode every vector to a rule that matches a row. False reads vectors literally.
     encoding
         "bits" is the survey's: x[2i] says whether item i is in the rule, and x[2i + 1] whether it
-        is in the consequent.
+        is in the consequent. A text encoding, such as "cp1252", is that of the data's file; give a
+        pair for both.
     n_jobs
         Threads for evaluation, `RuleSSA` and `exact_front`; -1 for all cores.
-    **options
-        `objectives` (docs/measures.md), constraints (docs/mining.md), and the options of
-        `Transactions`. Where a vector may decode to an invalid rule, as under a constraint or
-        without repair, the problem has one inequality constraint.
+    {options}
 
     References
     ----------
@@ -62,12 +85,51 @@ class ARMProblem(Problem):
         data: Any,
         *,
         repair: bool = True,
-        encoding: str = "real",
+        encoding: str | tuple[str, str] = "real",
         n_jobs: int = 1,
-        **options: Any,
+        objectives: Any = Answer.objectives,
+        target: Any = Constraints.target,
+        per_consequent: bool = Constraints.per_consequent,
+        antecedents: Any = Constraints.antecedents,
+        consequents: Any = Constraints.consequents,
+        not_antecedents: Any = Constraints.not_antecedents,
+        not_consequents: Any = Constraints.not_consequents,
+        alpha: float | None = Constraints.alpha,
+        max_len: int | None = Constraints.max_len,
+        min_count: int = Constraints.min_count,
+        min_support: float = Constraints.min_support,
+        max_support: float = Constraints.max_support,
+        min_confidence: float = Constraints.min_confidence,
+        shape: str | None = Reading.shape,
+        id: Any = Reading.id,
+        item: Any = Reading.item,
+        ignore: Any = Reading.ignore,
+        keep: Any = Reading.keep,
+        categorical: Any = Reading.categorical,
+        sep: str | None = Reading.sep,
+        decimal: str | None = Reading.decimal,
+        header: bool | None = Reading.header,
+        dayfirst: bool | None = Reading.dayfirst,
+        sheet: str | None = Reading.sheet,
+        recipe: str | None = Itemising.recipe,
+        numeric: str | None = Itemising.numeric,
+        binning: str | None = Itemising.binning,
+        bins: int | None = Itemising.bins,
+        max_levels: int | None = Itemising.max_levels,
+        membership_threshold: float = Itemising.membership_threshold,
+        negate: Any = Itemising.negate,
+        weights: Any = Weighting.weights,
+        time: Any = Weighting.time,
+        half_life: float | None = Weighting.half_life,
+        decay: float | None = Weighting.decay,
+        now: Any = Weighting.now,
+        utility: Any = Weighting.utility,
     ) -> None:
-        bits = _checks.choice("encoding", encoding, ("real", "bits")) == "bits"
-        self.space = space = pose("ARMProblem", data, {}, options, check_n_jobs(n_jobs))
+        of_vectors, encoding = _encodings(encoding)
+        given, bits = dict(locals()), of_vectors == "bits"
+        constraints, effort = Constraints.among(given), Effort.among(given)
+        transactions = transactions_for(data, DataOptions.among(given), constraints, effort)
+        self.space = space = RuleSpace(transactions, constraints, objectives)
         self.encoding = Encoding(space, _checks.flag("repair", repair), bits, n_jobs)
         self.n_jobs = n_jobs
         self.transactions = self.space.data
@@ -78,7 +140,7 @@ class ARMProblem(Problem):
         self.default_sampling = RowSampling()
         # Without any of these the repair always gives a valid rule.
         fallible = (
-            space.constraints.in_force() or space.overlapping or space.weighed or space.data.scales
+            space.constraints.given() or space.overlapping or space.weighed or space.data.intervals
         )
         super().__init__(
             n_var=self.encoding.n_var,
@@ -95,7 +157,7 @@ class ARMProblem(Problem):
         The true front is not behind `pareto_front()`, which pymoo calls for verbose output.
         """
         front = Front(self.space)
-        proven = solve(front, max_work=_STUDY_WORK, n_jobs=self.n_jobs).proven
+        proven = solve(front, Effort(max_work=_STUDY_WORK, n_jobs=self.n_jobs)).proven
         F = self.objectives_of(front.best())
         frame = {
             "front": F,

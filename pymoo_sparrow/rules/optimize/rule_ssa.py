@@ -9,17 +9,25 @@ from pymoo.core.termination import TerminateIfAny, Termination
 from pymoo.termination.max_gen import MaximumGenerationTermination
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow._threads import check_n_jobs
 from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.swarm import budget
 from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population
 from pymoo_sparrow.algorithms.swarm.points import Points
-from pymoo_sparrow.rules.model import recount
+from pymoo_sparrow.rules.model import sampled
 from pymoo_sparrow.rules.model.admission import MALFORMED
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.optimize.problem import ARMProblem
 from pymoo_sparrow.rules.solvers.front import Front
-from pymoo_sparrow.rules.solvers.search import MAX_BIRDS, Search
+from pymoo_sparrow.rules.solvers.search import (
+    MAX_BIRDS,
+    POP_SIZE,
+    PRODUCER_SHARE,
+    SCOUT_SHARE,
+    Search,
+)
+
+# Without a termination, a search that never stalls ends here.
+_MOST_GENERATIONS = 5000
 
 
 class _Stalled(Termination):
@@ -50,6 +58,8 @@ class RuleSSA(Plugin):
         The length of the Weibull schedule. By default it is read from the termination.
     n_jobs
         Threads; by default the problem's. The rules do not depend on it.
+    **kwargs
+        Those of pymoo's `Algorithm`, such as `callback` and `output`.
 
     Examples
     --------
@@ -64,9 +74,9 @@ class RuleSSA(Plugin):
     def __init__(
         self,
         *,
-        pop_size: int = 400,
-        producer_share: float = 0.45,
-        scout_share: float = 0.1,
+        pop_size: int = POP_SIZE,
+        producer_share: float = PRODUCER_SHARE,
+        scout_share: float = SCOUT_SHARE,
         sampling: Any = None,
         max_iter: int | None = None,
         n_jobs: int | None = None,
@@ -78,21 +88,20 @@ class RuleSSA(Plugin):
         self.producer_share = _checks.number("producer_share", producer_share, 0, 1, above=True)
         self.scout_share = _checks.number("scout_share", scout_share, 0, 1)
         self.sampling = sampling
-        self.n_jobs = None if n_jobs is None else check_n_jobs(n_jobs)
+        self.n_jobs = None if n_jobs is None else _checks.jobs("n_jobs", n_jobs)
         self.max_iter = None if max_iter is None else _checks.whole("max_iter", max_iter, 1)
         if self.termination is None:
-            self.termination = TerminateIfAny(_Stalled(), MaximumGenerationTermination(5000))
+            self.termination = TerminateIfAny(
+                _Stalled(), MaximumGenerationTermination(_MOST_GENERATIONS)
+            )
 
     def _setup(self, problem: ARMProblem, **kwargs: Any) -> None:
         if not isinstance(problem, ARMProblem):
             raise TypeError(f"RuleSSA solves an ARMProblem, got {type(problem).__name__}")
         self.front = Front(problem.space)
         # Partitioned data is searched in its sample, and each generation's finds are recounted.
-        searched = (
-            self.front
-            if problem.encoding.whole is None
-            else Front(recount.sample_spaces(problem.space)[0])
-        )
+        space = sampled.search_spaces(problem.space)[0]
+        searched = self.front if space is problem.space else Front(space)
         roles, n_jobs = (self.producer_share, self.scout_share), self.n_jobs or problem.n_jobs
         self.search = Search(searched, self.random_state, self.pop_size, *roles, n_jobs)
         self._asked = False
@@ -133,7 +142,7 @@ class RuleSSA(Plugin):
         self._found, scored = self.search.generation(shape, left if left > 0 else np.inf)
         self.evaluator.n_eval += scored
         if self.search.front is not self.front:
-            self._found = recount.admitted(self.problem.space, self._found)
+            self._found = sampled.confirmed(self.front.space, self.search.front.space, self._found)
             self.front.absorb(self._found)
         self._forget("off", "pop", "opt")
 

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 import moocore
 import numpy as np
 
-from pymoo_sparrow.algorithms.swarm.thinning import most_telling, volume_of
-from pymoo_sparrow.data.counting import BASE_MASK
-from pymoo_sparrow.data.partitioned import Partitioned
-from pymoo_sparrow.rules.model.measures import Counts
+from pymoo_sparrow.algorithms.thinning import most_telling, volume_of
+from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.rules.model.ruleset import RuleSet, support_confidence_lift
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.solvers.incumbents import Incumbents
 
-_CROWDED = 800
-_NOTABLE_GROWTH = 2e-3
+# A front of learned intervals is thinned to three quarters of this size when it passes it, and has
+# changed to speak of when its volume has grown by this share.
+_CROWDED, _NOTABLE_GROWTH = 800, 2e-3
+# Measured nanoseconds: to judge a rule here, to weigh one of its rows, and to price one.
+_RULE_COST, _WEIGHING_COST, _PRICING_COST = 3000, 12, 40
 
 
 def _starts(order: np.ndarray, keys: Sequence[np.ndarray]) -> np.ndarray:
@@ -77,17 +78,18 @@ class Front:
         if space.weighed or not (space.classic or space.bounded):
             found = space.both_ways(found)
             found = found.take(space.meets_thresholds(found))
-            self.work += 3000 * found.size + 12 * space.weighed * int(found.counts[:, :2].sum())
-            self.work += (
-                40 * bool(len(space.data.weighing.utilities)) * int(found.counts[:, 0].sum())
-            )
+            self.work += _RULE_COST * found.size
+            if space.weighed:
+                self.work += _WEIGHING_COST * int(found.counts[:, :2].sum())
+            if len(space.data.weighing.utilities):
+                self.work += _PRICING_COST * int(found.counts[:, 0].sum())
         rules, gains = (
             RuleSet.join([before, found]),
             np.concatenate([self.gains, self._gains(found)]),
         )
         rows = np.flatnonzero(self.layers(rules, gains) < space.depth)
         rows = rows[self._settle_ties(rules.take(rows), gains[rows])]
-        if not space.data.scales:
+        if not space.data.intervals:
             self._keep(rules.take(rows), gains[rows])
             return not np.array_equal(before.items, self.rules.items)
         # Learned bounds give a front without end: it is thinned, and judged by its volume.
@@ -107,23 +109,21 @@ class Front:
         return np.concatenate(kept)
 
     def best(self) -> RuleSet:
-        """The answer, in the space's own objectives, and with no rule beside its mirror image."""
-        space, rules = self.space, self.rules
+        return self.ranked()[0]
+
+    def ranked(self) -> tuple[RuleSet, np.ndarray]:
+        """The answer in the space's own objectives, with each rule's front from 0."""
+        space, rules, gains = self.space, self.rules, self.gains
         if space.bounded and not space.classic:
             gains = space.gains(rules)
             rows = np.flatnonzero(self.layers(rules, gains) == 0)
-            return rules.take(rows[self._settle_ties(rules.take(rows), gains[rows])])
-        # Only finds that were taken both ways round can have left a mirror image here.
-        one_way = space.classic and not isinstance(space.data, Partitioned)
-        if one_way or space.limits.single or space.limits.ties == 1:
-            return rules
-        counts, place = (
-            Counts(space.data, rules),
-            {key: k for k, key in enumerate(rules.spellings())},
-        )
-        twin = np.array([place.get(key, -1) for key in rules.mirrored().spellings()], np.int64)
-        tied = (counts.antecedent == counts.consequent) & (twin > np.arange(rules.size))
-        return rules.take((twin < 0) | (counts.antecedent < counts.consequent) | tied)
+            rows = rows[self._settle_ties(rules.take(rows), gains[rows])]
+            return rules.take(rows), np.zeros(len(rows), np.int64)
+        layers = self.layers(rules, gains) if space.depth > 1 else np.zeros(rules.size, np.int64)
+        if space.classic or not space.non_redundant:  # only the others were taken both ways round
+            return rules, layers
+        kept = space.without_mirrors(rules, layers)
+        return rules.take(kept), layers[kept]
 
     def _settle_ties(self, rules: RuleSet, gains: np.ndarray) -> np.ndarray:
         """The rows in order, less repeats, longer twins, and all but a point's shortest few."""
@@ -137,7 +137,7 @@ class Front:
             keep = np.empty(rules.size, bool)
             keep[twins] = lengths[twins] == lengths[twins[_run_heads(_starts(twins, on_rows))]]
             # Rules on the same rows and columns are one rule, wherever in a gap their bounds lie.
-            wording = (rules.n_left, *(items & BASE_MASK).T, *on_rows)
+            wording = (rules.n_left, *plain_item(items).T, *on_rows)
             alike = order[np.lexsort([key[order] for key in wording])]
             keep[alike] &= _starts(alike, wording)
             order = order[keep[order]]
@@ -152,7 +152,7 @@ class Front:
         firsts = np.flatnonzero(_starts(np.arange(rules.size), (groups, *gains.T)))
         ends = np.append(firsts[1:], rules.size)[: len(firsts)]
         has_room = (ends - firsts < space.limits.ties) & (
-            not space.data.scales or space.limits.tested
+            not space.data.intervals or space.limits.tested
         )
         self.incumbents = Incumbents(
             key=groups[firsts] * (space.data.n_rows + 1) + rules.counts[firsts, 0],

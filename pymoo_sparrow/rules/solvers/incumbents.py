@@ -6,6 +6,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline
 from pymoo_sparrow.rules.model.counter import first_at_least
+from pymoo_sparrow.rules.model.ruleset import confidence_of, lift_of
 
 # Verdicts of `wanted_length`, apart from a length.
 DOMINATED, NEW = 0, 2**31
@@ -35,7 +36,7 @@ def wanted_length(
     incumbents: Incumbents, span: tuple[int, int], n_rows: int, c: int, a: int, b: int
 ) -> int:
     """How long a rule with these counts may be and still be worth having."""
-    confidence, lift = c / a, c * n_rows / (a * b)
+    confidence, lift = confidence_of(c, a), lift_of(c, a, b, n_rows)
     for k in range(span[0], span[1]):
         if (incumbents.confidence[k] >= confidence) & (incumbents.lift[k] >= lift):
             ties = incumbents.confidence[k] == confidence and incumbents.lift[k] == lift

@@ -3,20 +3,23 @@
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, int64
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import QUEUED, WORK
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.solvers.workers import Worker
+
+# Measured nanoseconds: to list a row; and in a tally, for each cell, row and distinct item.
+LISTING_COST, _CELL_COST, _ROW_COST, _ITEM_COST = 3, 2, 10, 5
+_COUNTS_TO_CLOSE = 4  # closing an itemset takes as long as this many counts
 
 
 @inner
 def list_rows(sets: RowSets, worker: Worker, items: np.ndarray) -> int:
     """List in `worker.rows` the rows that hold `items`, and count them."""
-    n_rows = counting.cover(sets, items, worker.counter.words, worker.rows)
-    worker.counter.totals[WORK] += (
-        counting.cost(sets, items) + len(worker.counter.words) + 3 * n_rows
-    )
+    n_rows = row_sets.cover(sets, items, worker.counter.words, worker.rows)
+    scanning = len(worker.counter.words) + LISTING_COST * n_rows
+    worker.counter.totals[WORK] += row_sets.cost(sets, items) + scanning
     return n_rows
 
 
@@ -26,8 +29,8 @@ def close(
 ) -> tuple[int, int]:
     """Append every usable item that the itemset implies. Returns its new size, and its count."""
     given, implied = items[:size], worker.tally[1]
-    n_implied, c = counting.implied_items(sets, given, worker.counter.words, worker.rows, implied)
-    worker.counter.totals[WORK] += 4 * counting.cost(sets, given)
+    n_implied, c = row_sets.implied_items(sets, given, worker.counter.words, worker.rows, implied)
+    worker.counter.totals[WORK] += _COUNTS_TO_CLOSE * row_sets.cost(sets, given)
     for item in implied[:n_implied]:
         if role_of(limits, item) and not clashes(limits, given, item):
             items[size] = item
@@ -54,12 +57,14 @@ def tally(sets: RowSets, worker: Worker, rows: np.ndarray) -> int:
     counts, seen = worker.tally[0], worker.tally[1]
     n_seen = n_cells = 0
     for row in rows:
-        items = counting.items_of(sets, int64(row))
+        items = row_sets.items_of(sets, int64(row))
         n_cells += len(items)
         for item in items:
             place = np.uint32(item)
             seen[np.uint64(n_seen)] = item
             n_seen += counts[place] == 0
             counts[place] += 1
-    worker.counter.totals[WORK] += 2 * n_cells + 10 * len(rows) + 5 * n_seen
+    worker.counter.totals[WORK] += (
+        _CELL_COST * n_cells + _ROW_COST * len(rows) + _ITEM_COST * n_seen
+    )
     return n_seen

@@ -6,11 +6,11 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, int64, macro
 from pymoo_sparrow._random import below, shuffle_front, uniform, weibull
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.model.counter import WORK
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
-from pymoo_sparrow.rules.model.ruleset import RuleSet, length_of
+from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.solvers.itemsets import close, list_rows, tally
 from pymoo_sparrow.rules.solvers.workers import ITEMSET, KEYS, Worker
 
@@ -18,6 +18,25 @@ from pymoo_sparrow.rules.solvers.workers import ITEMSET, KEYS, Worker
 _TALLY_ROWS = 300
 # An itemset widens toward the best of at most this many rows.
 _CANDIDATES = 40
+_RARITY_UNITS = 64  # to a nat, so that rarities add up exactly
+_HOLDS_COST = 3  # measured nanoseconds to ask whether a row holds an item
+
+# The chances and scales below are this package's own. They were set by trial on the sets that
+# docs/benchmarks.md calls tuned on.
+# A discoverer starts from a chosen item, rather than from any row.
+_FROM_AN_ITEM = 0.6
+# Its move, as running totals: a few items of a row, what rows share, or else an item's partners.
+_FEW_OF_A_ROW, _SHARED_BY_ROWS = 0.35, 0.7
+# The means of its further items, of its further rows, and of its further partners.
+_MORE_ITEMS, _MORE_ROWS, _MORE_PARTNERS = 1.5, 1.0, 1.0
+# A partner scores count ** power / size: from 1, which is lift, toward confidence.
+_MOST_POWER = 4
+# A follower starts from its leader's whole rule, rather than from one side.
+_FROM_WHOLE_RULE = 0.85
+# Its edit, as running totals: drop an item, add one of a row, add a partner, move to a row of one
+# side, or else move to a row that nearly matches.
+_DROP, _ADD_FROM_ROW, _ADD_PARTNER, _MOVE_TO_SIDE = 0.3, 0.55, 0.65, 0.75
+_RULES_BLENDED = 3  # as in Hu & Wang's equation 7
 
 
 @inner
@@ -25,8 +44,8 @@ def _random_row(sets: RowSets, worker: Worker, stream: np.ndarray, items: np.nda
     """A random row that holds `items`, or any row if none does."""
     row = -1
     if len(items):
-        worker.counter.totals[WORK] += 2 * counting.cost(sets, items)
-        row, _ = counting.pick_row(sets, items, worker.counter.words, worker.rows, uniform(stream))
+        worker.counter.totals[WORK] += 2 * row_sets.cost(sets, items)
+        row, _ = row_sets.pick_row(sets, items, worker.counter.words, worker.rows, uniform(stream))
     return row if row >= 0 else below(stream, sets.n_rows)
 
 
@@ -35,7 +54,7 @@ def _add_from_row(
     sets: RowSets, limits: Limits, stream: np.ndarray, items: np.ndarray, size: int, row: int
 ) -> int:
     """Append a random usable item of the row, if it has another."""
-    own = counting.items_of(sets, row)
+    own = row_sets.items_of(sets, row)
     for _ in range(2 * len(own) if size < len(items) else 0):
         item = int64(own[below(stream, len(own))])
         if role_of(limits, item) and not clashes(limits, items[:size], item):
@@ -49,7 +68,7 @@ def _keep_on_row(sets: RowSets, items: np.ndarray, size: int, row: int) -> int:
     kept = 0
     for item in items[:size]:
         items[kept] = item
-        kept += counting.holds(sets, item, row)
+        kept += row_sets.holds(sets, item, row)
     return kept
 
 
@@ -63,10 +82,10 @@ def _add_partner(
         shuffle_front(stream, worker.rows, n_rows, _TALLY_ROWS)
         n_rows = _TALLY_ROWS
     counts, best, best_score = worker.tally[0], -1, 0.0
-    weight = 1 + 3 * uniform(stream)  # from lift alone toward confidence
+    power = 1 + (_MOST_POWER - 1) * uniform(stream)
     for item in worker.tally[1][: tally(sets, worker, worker.rows[:n_rows])]:
         if role_of(limits, item) and counts[item] > 1:
-            score = counts[item] ** weight / sets.sizes[item] * (1 + uniform(stream))
+            score = counts[item] ** power / sets.sizes[item] * (1 + uniform(stream))
             if score > best_score and not clashes(limits, items[:size], item):
                 best, best_score = item, score
         counts[item] = 0
@@ -86,27 +105,29 @@ def widen(sets: RowSets, worker: Worker, stream: np.ndarray, size: int) -> int:
     shuffle_front(stream, items, size, 3)
     rare = 0
     for k in range(1, min(size, 3)):
-        if counting.size_of(sets, items[k]) < counting.size_of(sets, items[rare]):
+        if row_sets.size_of(sets, items[k]) < row_sets.size_of(sets, items[rare]):
             rare = k
     items[0], items[rare] = items[rare], items[0]
     n_rows = list_rows(
         sets,
         worker,
-        items[: 2 if size > 2 and counting.size_of(sets, items[0]) > _CANDIDATES else 1],
+        items[: 2 if size > 2 and row_sets.size_of(sets, items[0]) > _CANDIDATES else 1],
     )
     if n_rows > _CANDIDATES:
         shuffle_front(stream, worker.rows, n_rows, _CANDIDATES)
     rarity = worker.lists[KEYS]
     for k in range(size):
-        rarity[k] = 1 + int(64 * math.log(sets.n_rows / counting.size_of(sets, items[k])))
+        rarity[k] = 1 + int(
+            _RARITY_UNITS * math.log(sets.n_rows / row_sets.size_of(sets, items[k]))
+        )
     best, best_shared, everything = -1, 0, rarity[:size].sum()
     for entry in worker.rows[: min(n_rows, _CANDIDATES)]:
         row, shared = int64(entry), 0
         for k in range(size):
-            shared += rarity[k] * counting.holds(sets, items[k], row)
+            shared += rarity[k] * row_sets.holds(sets, items[k], row)
         if best_shared < shared < everything:
             best, best_shared = row, shared
-    worker.counter.totals[WORK] += 3 * size * min(n_rows, _CANDIDATES)
+    worker.counter.totals[WORK] += _HOLDS_COST * size * min(n_rows, _CANDIDATES)
     return _keep_on_row(sets, items, size, best) if best >= 0 else size - 1
 
 
@@ -117,24 +138,24 @@ def discover(
     """Draw from real rows: a few items of one, what several share, or an item and its partners."""
     items = worker.lists[ITEMSET]
     size = 0
-    if limits.single or uniform(stream) < 0.6:
+    if limits.single or uniform(stream) < _FROM_AN_ITEM:
         items[0], size = seeds[below(stream, len(seeds))], 1
     row = _random_row(sets, worker, stream, items[:size])
     kind = uniform(stream)
-    if kind < 0.35:
-        for _ in range(2 - size + int(weibull(stream, 1.0, 1.5))):
+    if kind < _FEW_OF_A_ROW:
+        for _ in range(2 - size + int(weibull(stream, 1.0, _MORE_ITEMS))):
             size = _add_from_row(sets, limits, stream, items, size, row)
-    elif kind < 0.7 or size == 0:
+    elif kind < _SHARED_BY_ROWS or size == 0:
         given = size
-        for candidate in counting.items_of(sets, row):
+        for candidate in row_sets.items_of(sets, row):
             item = int64(candidate)
             if role_of(limits, item) and not clashes(limits, items[:given], item):
                 items[size] = item
                 size += 1
-        for _ in range(int(weibull(stream, 1.0, 1.0))):
+        for _ in range(int(weibull(stream, 1.0, _MORE_ROWS))):
             size = _keep_on_row(sets, items, size, _random_row(sets, worker, stream, items[:given]))
     else:
-        for _ in range(1 + int(weibull(stream, 1.0, 1.0))):
+        for _ in range(1 + int(weibull(stream, 1.0, _MORE_PARTNERS))):
             size = _add_partner(sets, limits, worker, stream, items, size)
     return size
 
@@ -165,19 +186,19 @@ def follow(
     leader = int(len(leaders.n_left) * uniform(stream) ** (1 if limits.single else 2))
     start, end = _side(leaders, leader, uniform(stream) < 0.5)
     side = leaders.items[leader][start:end]
-    whole = uniform(stream) < 0.85
+    whole = uniform(stream) < _FROM_WHOLE_RULE
     size = _append(limits, items, 0, leaders.items[leader] if whole else side)
     for _ in range(steps):
         kind = uniform(stream)
-        if kind < 0.3 and size > 1:
+        if kind < _DROP and size > 1:
             size -= 1
             items[below(stream, size + 1)] = items[size]
-        elif kind < 0.55:
+        elif kind < _ADD_FROM_ROW:
             row = _random_row(sets, worker, stream, items[:size])
             size = _add_from_row(sets, limits, stream, items, size, row)
-        elif kind < 0.65 and size:
+        elif kind < _ADD_PARTNER and size:
             size = _add_partner(sets, limits, worker, stream, items, size)
-        elif kind < 0.75:
+        elif kind < _MOVE_TO_SIDE:
             row = _random_row(sets, worker, stream, side)
             size = _keep_on_row(sets, items, size, row)
             size = _add_from_row(sets, limits, stream, items, size, row)
@@ -197,7 +218,7 @@ def blend(
     """Pool a side from each of three archived rules, and keep what a row of the first holds."""
     items = worker.lists[ITEMSET]
     size = row = 0
-    for turn in range(3):
+    for turn in range(_RULES_BLENDED):
         leader = below(stream, len(leaders.n_left))
         start, end = _side(leaders, leader, uniform(stream) < 0.5)
         size = _append(limits, items, size, leaders.items[leader][start:end])

@@ -4,7 +4,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import lean_kernel, macro
 from pymoo_sparrow._threads import Threads
-from pymoo_sparrow.data.counting import RowSets, items_of
+from pymoo_sparrow.data.counting.row_sets import RowSets, items_of
 from pymoo_sparrow.rules.model.counter import GAVE_UP, QUEUED, WORK, count
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.model.roles import CONSEQUENT
@@ -28,6 +28,7 @@ _SPLIT_STEPS = 4_000_000
 _SHORTENING_STEPS = 25_000_000
 # A worker's work in a round. It starts small, while the front is still rising fast.
 _FIRST_SLICE, _LARGEST_SLICE = 200_000, 20_000_000
+_VISIT_COST = 60  # measured nanoseconds to take an itemset off the stack
 
 
 @macro
@@ -46,7 +47,7 @@ def _explore(
     limits: Limits,
     worker: Worker,
     rank: np.ndarray,
-    alias: np.ndarray,
+    searched_as: np.ndarray,
     length: int,
     stack: np.ndarray,
     top: int,
@@ -62,13 +63,13 @@ def _explore(
     they have entries (0, row, 0) instead.
     """
     totals, items = worker.counter.totals, worker.lists[ITEMSET]
-    least = max(limits.min_count, 2) if limits.closed else limits.min_count
+    least = max(limits.thresholds.min_count, 2) if limits.closed else limits.thresholds.min_count
     while top and totals[WORK] < stop and totals[QUEUED] < QUEUE_LENGTH:
         if top + len(rank) > len(stack):
             break
         top -= 1
         size, last, c = stack[top, 0] + 1, stack[top, 1], stack[top, 2]
-        totals[WORK] += 60
+        totals[WORK] += _VISIT_COST
         if c == 0:
             _queue_row(sets, limits, worker, last)
             continue
@@ -90,7 +91,7 @@ def _explore(
                 counts[item] = 0
         if complete:
             for k in range(size):
-                worker.lists[SPARE, k] = alias[items[k]]
+                worker.lists[SPARE, k] = searched_as[items[k]]
             enqueue(worker, worker.lists[SPARE][:size], c)
     return top
 
@@ -112,7 +113,7 @@ class Proof:
         self.rank[limits.role == 0] = -1
         roots = np.flatnonzero(is_root & (sizes > limits.closed))
         self._roots = np.column_stack((0 * roots, roots, sizes[roots]))
-        if limits.closed and limits.min_count == 1:
+        if limits.closed and limits.thresholds.min_count == 1:
             rows = np.flatnonzero(front.space.row_lengths > 1)
             self._roots = np.vstack((np.column_stack((0 * rows, rows, 0 * rows)), self._roots))
         self._stacks = [np.empty((2 * len(sizes), 3), np.int64) for _ in self.workers]
@@ -130,7 +131,7 @@ class Proof:
 
     @property
     def proven(self) -> bool:
-        if self.front.space.data.scales:  # it has tried only their bins
+        if self.front.space.data.intervals:  # it has tried only their bins
             return False
         return self.finished and not total(self.workers, GAVE_UP)
 
@@ -169,7 +170,15 @@ class Proof:
             self._load(k, self._stacks[k][: self._tops[k]])
             stack, top = self._stacks[k], self._tops[k]
             self._tops[k] = _explore(
-                sets, limits, worker, self.rank, space.data.scales.alias, length, stack, top, stop
+                sets,
+                limits,
+                worker,
+                self.rank,
+                space.data.intervals.searched_as,
+                length,
+                stack,
+                top,
+                stop,
             )
             if totals[QUEUED]:
                 self._any_itemsets = True

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner
-from pymoo_sparrow.data.counting import BASE_MASK, RowSets, is_interval
+from pymoo_sparrow.data.counting.packing import LAST_PLAIN, is_interval, plain_item
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.admission import open_idle_bounds, violation
 from pymoo_sparrow.rules.model.counter import FOUND, GAVE_UP, WORK
 from pymoo_sparrow.rules.model.limits import Limits, role_of
@@ -18,7 +19,7 @@ _MERGE_COST = 1500
 @inline
 def _reading_order(item: int) -> int:
     """By column, but quantities first: "x > 5, so class a" reads better than its mirror image."""
-    return item & BASE_MASK if is_interval(item) else item + BASE_MASK
+    return plain_item(item) if is_interval(item) else item + LAST_PLAIN
 
 
 @inner

@@ -9,7 +9,8 @@ import numpy as np
 from pymoo_sparrow._jit import inner, lean_kernel
 from pymoo_sparrow._random import shuffle_front, uniform, weibull
 from pymoo_sparrow._threads import Threads
-from pymoo_sparrow.data.counting import RowSets, is_interval
+from pymoo_sparrow.data.counting.packing import is_interval
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import QUEUED, SCORED, SPLIT, WORK, count, fingerprint
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.model.roles import CONSEQUENT
@@ -29,16 +30,26 @@ from pymoo_sparrow.rules.solvers.workers import (
     total,
 )
 
-_STEP_SCALE = 2.0
-_SPLIT_STEPS = 2500
-_SEEN_BITS = 18
 MAX_BIRDS = N_WORKERS * QUEUE_LENGTH // 4
-# The front must stand still for a number of birds in this range before the search has stalled.
-_LEAST_PATIENCE, _MOST_PATIENCE = 4000, 80_000
+#: Birds in a generation, and the shares of discoverers and scouts among them.
+POP_SIZE, PRODUCER_SHARE, SCOUT_SHARE = 400, 0.45, 0.1
+_STEP_SCALE = 2.0  # Hu & Wang's lambda
+_SEEN_BITS = 18
+_BIRD_COST = 1000  # measured nanoseconds of a move, besides counting
+
+# The rest were set by trial on the sets that docs/benchmarks.md calls tuned on.
+# Steps to split an itemset: at first, at full size, and where there are no bounds to prune by.
+_FIRST_SPLIT_STEPS, _SPLIT_STEPS, _UNBOUNDED_SPLIT_STEPS = 24, 2500, 64
+# The search has stalled once the front stands still for this many birds for each pair of items,
+# within these limits.
+_PATIENCE_PER_PAIR, _LEAST_PATIENCE, _MOST_PATIENCE = 8, 4000, 80_000
 # Until the front can prune, splitting is wasteful: flock and splits reach full size over these.
 _RAMP_GENERATIONS = 12
-# Walks linger on few rows: rules there are needles, and each is worth much hypervolume.
-_WALK_ON, _FEW_ROWS = 0.92, 10
+# The chance to widen once more. Discoverers linger on few rows: rules there are needles, and each
+# is worth much hypervolume.
+_WALK_ON_FEW, _WALK_ON_MANY, _OTHERS_WALK_ON, _FEW_ROWS = 0.92, 0.6, 0.3, 10
+# Where long rules are refused, an itemset is cut to this length, plus a draw of this mean.
+_SHORT, _MEAN_EXCESS = 4, 1.5
 
 
 class Flock(NamedTuple):
@@ -46,7 +57,7 @@ class Flock(NamedTuple):
 
     leaders: RuleSet
     seeds: np.ndarray  # items that a discoverer may start from
-    alias: np.ndarray  # see `Scales`
+    searched_as: np.ndarray  # see `Intervals`
     short: bool  # whether long rules would nearly all be refused
     seen: np.ndarray  # hashes of itemsets already split; newer ones overwrite
     visited: np.ndarray  # (N_WORKERS, QUEUE_LENGTH) this generation's additions to `seen`
@@ -61,7 +72,7 @@ def _fit(limits: Limits, flock: Flock, stream: np.ndarray, items: np.ndarray, si
     """Cut an itemset down to one that could be admitted, sparing a target."""
     longest = limits.max_len
     if flock.short:
-        longest = min(longest, 4 + int(weibull(stream, 1.0, 1.5)))
+        longest = min(longest, _SHORT + int(weibull(stream, 1.0, _MEAN_EXCESS)))
     if size > longest:
         shuffle_front(stream, items, size, size)
         for k in range(size if limits.single else 0):
@@ -71,7 +82,7 @@ def _fit(limits: Limits, flock: Flock, stream: np.ndarray, items: np.ndarray, si
     kept = 0
     for item in items[:size]:
         if kept < longest and not clashes(limits, items[:kept], item):
-            items[kept] = item if is_interval(item) else flock.alias[item]
+            items[kept] = item if is_interval(item) else flock.searched_as[item]
             kept += 1
     return kept
 
@@ -92,7 +103,7 @@ def _fly(
         if totals[SCORED] >= stop or totals[QUEUED] == QUEUE_LENGTH:
             break
         totals[SCORED] += 1
-        totals[WORK] += 1000
+        totals[WORK] += _BIRD_COST
         if len(flock.seeds) == 0:
             continue
         scouts = bird >= flock.size - flock.n_scouts
@@ -115,9 +126,9 @@ def _fly(
             if c > 0 and flock.seen[key & (len(flock.seen) - 1)] != key:
                 flock.visited[first_bird, totals[QUEUED]] = key
                 enqueue(worker, items[:size], c)
-            walks_on = _WALK_ON if discovers and not flock.short else 0.3
+            walks_on = _WALK_ON_FEW if discovers and not flock.short else _OTHERS_WALK_ON
             if c > _FEW_ROWS:
-                walks_on = min(walks_on, 0.6)
+                walks_on = min(walks_on, _WALK_ON_MANY)
             if size < 3 or uniform(stream) > walks_on or totals[SCORED] >= stop:
                 break
             totals[SCORED] += 1
@@ -131,9 +142,9 @@ class Search:
         self,
         front: Front,
         random_state: np.random.Generator,
-        pop_size: int = 400,
-        producer_share: float = 0.45,
-        scout_share: float = 0.1,
+        pop_size: int = POP_SIZE,
+        producer_share: float = PRODUCER_SHARE,
+        scout_share: float = SCOUT_SHARE,
         n_jobs: int = 1,
     ) -> None:
         self._threads = Threads(n_jobs)
@@ -162,8 +173,8 @@ class Search:
     def staleness(self) -> float:
         """Reaches 1 once the front has stood still for half the run."""
         data = self.front.space.data
-        n_items = data.n_items // (3 if data.scales else 1)  # a scale has several bins
-        patience = min(max(8 * n_items**2, _LEAST_PATIENCE), _MOST_PATIENCE)
+        n_items = data.n_items // (3 if data.intervals else 1)  # a stepped column has several bins
+        patience = min(max(_PATIENCE_PER_PAIR * n_items**2, _LEAST_PATIENCE), _MOST_PATIENCE)
         return self.idle / max(self.generations / 2, patience / self.pop_size, _RAMP_GENERATIONS)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -175,11 +186,12 @@ class Search:
         visited = np.zeros((N_WORKERS, QUEUE_LENGTH), np.int64)
         grown = min(1, (self.generations + 1) / _RAMP_GENERATIONS) ** 2
         size = math.ceil(max(grown * self.pop_size, min(self.pop_size, 2 * N_WORKERS)))
-        steps = max(int(grown**2 * _SPLIT_STEPS), 24) if space.bounded else 64
+        steps = max(int(grown**2 * _SPLIT_STEPS), _FIRST_SPLIT_STEPS)
+        steps = steps if space.bounded else _UNBOUNDED_SPLIT_STEPS
         flock = Flock(
             leaders=self.front.rules,
             seeds=self.seeds,
-            alias=space.data.scales.alias,
+            searched_as=space.data.intervals.searched_as,
             short=space.limits.productive or not space.bounded,
             seen=self.seen,
             visited=visited,
@@ -196,8 +208,8 @@ class Search:
             stop = totals[SCORED] + share
             # Near the end of a budget, most of it is kept for splitting.
             _fly(sets, limits, worker, flock, self.streams[k], k, stop - share * 3 // 4)
-            if space.data.scales:
-                codes = space.data.scales.codes
+            if space.data.intervals:
+                codes = space.data.intervals.codes
                 tune_queued(sets, limits, worker, codes, self.streams[k], stop - share // 4)
             split_queued(sets, limits, incumbents, worker, steps, False, SCORED, stop)
             totals[SPLIT] = totals[QUEUED] = 0
@@ -205,7 +217,7 @@ class Search:
 
         found = RuleSet.join(self._threads.map(fly, N_WORKERS))
         # With intervals, tuning the same itemset again can lead elsewhere.
-        if grown == 1 and not space.data.scales:
+        if grown == 1 and not space.data.intervals:
             visited = visited[visited != 0]
             self.seen[visited & (len(self.seen) - 1)] = visited
         self.generations += 1

@@ -3,8 +3,8 @@
 import numpy as np
 
 from pymoo_sparrow._jit import inline, lean_kernel, macro
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.model.counter import (
     FOUND,
     WORK,
@@ -16,9 +16,10 @@ from pymoo_sparrow.rules.model.counter import (
 )
 from pymoo_sparrow.rules.model.limits import Limits, role_of
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
-from pymoo_sparrow.rules.model.ruleset import RuleSet, length_of
+from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.solvers.incumbents import Incumbents, rivals, wanted_length
+from pymoo_sparrow.rules.solvers.itemsets import LISTING_COST
 from pymoo_sparrow.rules.solvers.record import write
 from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, RULE, SPARE, Worker
 
@@ -152,8 +153,8 @@ def _hash_rows(sets: RowSets, worker: Worker) -> None:
     found, counter = worker.found, worker.counter
     for k in range(counter.totals[FOUND]):
         rule = found.items[k][: length_of(found.items[k])]
-        n_rows = counting.cover(sets, rule, counter.words, worker.rows)
-        counter.totals[WORK] += counting.cost(sets, rule) + 3 * n_rows
+        n_rows = row_sets.cover(sets, rule, counter.words, worker.rows)
+        counter.totals[WORK] += row_sets.cost(sets, rule) + LISTING_COST * n_rows
         found.rows_hash[k] = fingerprint(worker.rows[:n_rows])
 
 

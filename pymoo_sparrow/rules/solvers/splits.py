@@ -7,7 +7,7 @@ side plus all undealt items. That caps confidence and lift, and the front so far
 import numpy as np
 
 from pymoo_sparrow._jit import inline, int64, lean_kernel, macro
-from pymoo_sparrow.data.counting import RowSets
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import (
     FOUND,
     GAVE_UP,
@@ -20,8 +20,9 @@ from pymoo_sparrow.rules.model.counter import (
     sort_by,
 )
 from pymoo_sparrow.rules.model.fisher import log_chance
-from pymoo_sparrow.rules.model.limits import Limits, role_of
+from pymoo_sparrow.rules.model.limits import Limits, role_of, shortfall
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER
+from pymoo_sparrow.rules.model.ruleset import confidence_of
 from pymoo_sparrow.rules.solvers.incumbents import DOMINATED, NEW, Incumbents, rivals, wanted_length
 from pymoo_sparrow.rules.solvers.record import record
 from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, ROOM_FOR_FINDS, RULE, SPARE, Worker
@@ -30,6 +31,8 @@ from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, ROOM_FOR_FINDS, R
 # each side's least count if it loses the item, and one earlier find's two counts.
 _SIDE, _TRIED, _LEAST, _WITHOUT, _KEPT = 0, 1, 2, 4, 6
 _NO_SIDE = 2**31  # in place of the count of a side that would stay empty
+# Measured nanoseconds, besides counting: to judge one consequent, and to deal one item.
+_CONCLUSION_COST, _DEAL_COST = 100, 60
 
 
 @inline
@@ -48,7 +51,7 @@ def _is_worth(
             return False
     elif wanted < length:
         return False
-    return c / a >= limits.min_confidence and not (
+    return confidence_of(c, a) >= limits.thresholds.min_confidence and not (
         limits.tested
         and log_chance(limits.log_factorials, c, a, b, n_rows) > limits.log_critical[length]
     )
@@ -80,7 +83,7 @@ def _conclude_on_each(
         ):
             continue
         counter.totals[SCORED] += 1
-        counter.totals[WORK] += 100
+        counter.totals[WORK] += _CONCLUSION_COST
         counts = c, count(sets, counter, rule[:n_left]), sets.sizes[target]
         span = rivals(incumbents, sets.n_rows, target, c)
         wanted = wanted_length(incumbents, span, sets.n_rows, c, counts[1], counts[2])
@@ -152,7 +155,7 @@ def _split(
         if steps < 0:
             return False
         counter.totals[SCORED] += 1
-        counter.totals[WORK] += 60
+        counter.totals[WORK] += _DEAL_COST
         least_a = frame[_WITHOUT] if side else frame[_LEAST]
         least_b = frame[_LEAST + 1] if side else frame[_WITHOUT + 1]
         flipped = symmetric and least_a > least_b
@@ -213,7 +216,7 @@ def split_queued(
         queued = worker.queue[totals[SPLIT]]
         totals[SPLIT] += 1
         itemset, c = queued[2 : 2 + queued[0]], queued[1]
-        if len(itemset) < 2 or not limits.min_count <= c <= limits.max_count:
+        if len(itemset) < 2 or c == 0 or shortfall(limits.thresholds, c, c, sets.n_rows) > 0:
             continue
         allowed = min(steps, stop - totals[entry]) if entry == SCORED else steps
         if limits.single:

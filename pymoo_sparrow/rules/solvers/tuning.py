@@ -6,8 +6,9 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, lean_kernel, macro
 from pymoo_sparrow._random import below, sign, uniform, weibull
-from pymoo_sparrow.data import counting
-from pymoo_sparrow.data.counting import BASE_MASK, RowSets, bounds, is_interval, with_bounds
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.packing import bounds, is_interval, plain_item, with_bounds
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import QUEUED, SCORED, WORK, count
 from pymoo_sparrow.rules.model.limits import Limits, full_range, n_bounds, role_of
 from pymoo_sparrow.rules.model.roles import CONSEQUENT
@@ -16,6 +17,16 @@ from pymoo_sparrow.rules.solvers.workers import ITEMSET, QUEUE_LENGTH, SPARE, Wo
 
 # A histogram is made from at most about this many rows; what it suggests is then counted exactly.
 _HISTOGRAM_ROWS = 40_000
+_BOUND_COST = 16  # measured nanoseconds to score one bound
+_SWEEPS_OF_TWO_BOUNDS = 4  # each is moved twice
+
+# These were set by trial on the sets that docs/benchmarks.md calls tuned on.
+# The chances that a rule is tuned by chi-squared, that one of its bounds is jolted first, that it
+# chooses anew how many bounds each interval has, and that it then chooses two.
+_BY_CHI_SQUARED, _JOLTED, _CHOOSES_ANEW, _TWO_BOUNDS = 0.3, 0.3, 0.5, 0.3
+# Otherwise the power in `_merit` is 1 plus a Weibull draw: mostly near purity, sometimes far off.
+_POWER_SHAPE, _POWER_SCALE = 0.6, 0.25
+_MEAN_JOLT = 0.1  # as a share of the column's steps
 
 
 @inner
@@ -41,7 +52,8 @@ def _merit(hits: int, held: int, all_hits: int, all_held: int, power: float) -> 
     if power > 0:
         return power * math.log(hits) - math.log(max(held, hits))
     excess = hits - held * all_hits / all_held
-    return excess * abs(excess) / (held * (1.0001 - held / all_held) + 1)
+    variance = held * (1.0001 - held / all_held) + 1  # never zero, even if the bound bars nothing
+    return excess * abs(excess) / variance
 
 
 @macro
@@ -60,7 +72,7 @@ def _sweep(
     """The best interval in place of `rule[k]` that keeps at least `least` rows."""
     item, rest, size = rule[k], worker.lists[SPARE], 0
     first, last = full_range(limits, item)
-    n_steps, own_codes = last - first, codes[limits.spans[item & BASE_MASK, 2]]
+    n_steps, own_codes = last - first, codes[limits.spans[plain_item(item), 2]]
     hits, held = worker.histograms[0][: n_steps + 1], worker.histograms[1][: n_steps + 1]
     for same_side in (True, False):
         for other in range(len(rule)):
@@ -75,7 +87,7 @@ def _sweep(
     best_low, best_high = bounds(item)
     best_low, best_high, best = best_low - first, best_high - first, -np.inf
     n_scored = 0
-    for turn in range(4 if two_sided else 2):
+    for turn in range(_SWEEPS_OF_TWO_BOUNDS if two_sided else 2):
         moves_low = turn % 2 == 0
         fixed = (best_high if moves_low else best_low) if two_sided else n_steps * moves_low
         purest_hits, purest_held = 0, 1
@@ -101,7 +113,7 @@ def _sweep(
                 if merit > best:
                     best_low, best_high, best = low, high, merit
     worker.counter.totals[SCORED] += n_scored
-    worker.counter.totals[WORK] += 16 * n_scored
+    worker.counter.totals[WORK] += _BOUND_COST * n_scored
     return with_bounds(item, first + best_low, first + best_high)
 
 
@@ -109,7 +121,7 @@ def _sweep(
 def _jolted(limits: Limits, stream: np.ndarray, item: int) -> int:
     """The interval with a bound moved at random: two bounds may only pay if they move together."""
     (low, high), (first, last) = bounds(item), full_range(limits, item)
-    step = int(sign(stream) * (1 + weibull(stream, 1.0, 0.1 * (last - first))))
+    step = int(sign(stream) * (1 + weibull(stream, 1.0, _MEAN_JOLT * (last - first))))
     if uniform(stream) < 0.5:
         low = min(max(low + step, first), high - 1)
     else:
@@ -139,17 +151,20 @@ def tune_queued(
         n_left = size - 1 if limits.single else 1 + below(stream, size - 1)
         if limits.single:
             rule[target], rule[-1] = rule[-1], rule[target]
-        power = 0.0 if uniform(stream) < 0.3 else 1 + weibull(stream, 0.6, 0.25)
-        least = max(limits.min_count, int(c * (0.5 + uniform(stream))) if power else 1)
-        start, fresh = below(stream, size), uniform(stream) < 0.5
-        if is_interval(rule[start - 1]) and uniform(stream) < 0.3:
+        by_chi_squared = uniform(stream) < _BY_CHI_SQUARED
+        power = 0.0 if by_chi_squared else 1 + weibull(stream, _POWER_SHAPE, _POWER_SCALE)
+        least = max(limits.thresholds.min_count, int(c * (0.5 + uniform(stream))) if power else 1)
+        start, fresh = below(stream, size), uniform(stream) < _CHOOSES_ANEW
+        if is_interval(rule[start - 1]) and uniform(stream) < _JOLTED:
             rule[start - 1] = _jolted(limits, stream, rule[start - 1])
         for turn in range(start, start + size * (1 + below(stream, 2)) - below(stream, 2)):
             k = turn % size
             if is_interval(rule[k]) and totals[SCORED] < stop:
-                two_sided = uniform(stream) < 0.3 if fresh else n_bounds(limits, rule[k]) == 2
+                two_sided = (
+                    uniform(stream) < _TWO_BOUNDS if fresh else n_bounds(limits, rule[k]) == 2
+                )
                 rule[k] = _sweep(
                     sets, limits, worker, codes, rule, n_left, k, power, least, two_sided
                 )
         enqueue(worker, rule, count(sets, worker.counter, rule))
-        totals[WORK] += counting.cost(sets, rule)
+        totals[WORK] += row_sets.cost(sets, rule)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow.data.intervals import MOST_STEPS
+from pymoo_sparrow.data.items.steps import MOST_STEPS
 from pymoo_sparrow.rules.model.counter import Counter, new_counter
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace

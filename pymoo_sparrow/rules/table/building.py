@@ -1,11 +1,12 @@
 """The rule table that users get."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.data.items.conditions import Fuzzy, Label
 from pymoo_sparrow.rules.model.fisher import p_values
 from pymoo_sparrow.rules.model.measures import MEASURES, STANDARD, Counts, Measure, evaluate
 from pymoo_sparrow.rules.model.ruleset import RuleSet
@@ -13,7 +14,7 @@ from pymoo_sparrow.rules.model.space import RuleSpace
 
 
 def measure_columns(
-    data: Any, rules: RuleSet, more: Mapping[str, Measure]
+    data: Transactions, rules: RuleSet, more: Mapping[str, Measure]
 ) -> dict[str, np.ndarray]:
     """`count` and `p_value` are of plain rows, whatever the weights."""
     counts = Counts(data, rules)
@@ -50,8 +51,14 @@ def rule_table(
         }
     )
     table.attrs["notes"] = list(data.notes)
-    if data.fuzzy_sets:
-        table.attrs["fuzzy"] = {label: list(one) for label, one in data.fuzzy_sets.items()}
-    if data.path is not None:
-        table.attrs["source"] = str(data.path)
+    if len(data.weighing.degrees):
+        table.attrs["fuzzy"] = {
+            str(item): [one.column.name, list(one.corners), list(one.heights), one.threshold]
+            for item in data.items
+            if isinstance(item, Label) and isinstance(one := item.condition, Fuzzy)
+        }
+    if data.long_form is not None:
+        table.attrs["long_form"] = data.long_form
+    if data.origin.path is not None:
+        table.attrs["source"] = str(data.origin.path)
     return table

@@ -1,23 +1,29 @@
-"""Rule files: JSON (versioned, and complete), CSV and Excel."""
+"""Rule files: JSON (complete), CSV and Excel. docs/output.md describes the versions."""
 
 import json
 import math
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import for_spreadsheet, printable
-from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.data.files.cells import EXACT_FLOATS
+from pymoo_sparrow.data.items.conditions import Label
+from pymoo_sparrow.data.shapes.item_rows import natural_order
+from pymoo_sparrow.rules.table.definitions import defined, definitions_of, may_negate, restored
 from pymoo_sparrow.rules.table.wording import sentence
 
-FORMAT, VERSION = "pymoo-sparrow rules", 1
+FORMAT, VERSION = "pymoo-sparrow rules", 2
 SIDES = ("antecedents", "consequents")
 SUFFIXES = (".csv", ".json", ".xlsx")
 _WORDS = "in words"
+_DEFINITIONS = "item definitions"
+# CSV and Excel have nowhere else to say their version.
+_SHEET_DEFINITIONS = f"{_DEFINITIONS}, version {VERSION}"
 _LISTS = ("rows", "exceptions")
 _EXCEL_CELL, _EXCEL_ROWS = 32_767, 1_048_575
 
@@ -28,6 +34,8 @@ def _plain(value: Any) -> Any:
         value = sorted(value, key=natural_order)
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]
+    if isinstance(value, dict):
+        return {name: _plain(part) for name, part in value.items()}
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float) and not math.isfinite(value):
@@ -37,8 +45,14 @@ def _plain(value: Any) -> Any:
     raise TypeError(f"cannot save {value!r}: items must be text, numbers or tuples of those")
 
 
-def _item(value: Any) -> Any:
-    return tuple(map(_item, value)) if isinstance(value, list) else value
+def _definitions(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each rule's; or none at all, if every item speaks for itself."""
+    if not set(SIDES) <= set(table):
+        return []
+    rules = [[*left, *right] for left, right in zip(*(table[side] for side in SIDES), strict=True)]
+    if any(isinstance(item, Label) or may_negate(item) for items in rules for item in items):
+        return [_plain(definitions_of(items)) for items in rules]
+    return []
 
 
 def to_json(table: pd.DataFrame) -> str:
@@ -46,6 +60,9 @@ def to_json(table: pd.DataFrame) -> str:
     head = {"format": FORMAT, "version": VERSION, "about": about}
     head["columns"] = {str(name): str(dtype) for name, dtype in table.dtypes.items()}
     records = [{str(k): _plain(v) for k, v in row.items()} for row in table.to_dict("records")]
+    for record, definitions in zip(records, _definitions(table), strict=False):
+        if definitions:
+            record[_DEFINITIONS] = definitions
     head["index"] = _plain(table.index.tolist())
     return json.dumps({**head, "rules": records}, ensure_ascii=False, indent=1) + "\n"
 
@@ -64,6 +81,8 @@ def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
     for name, values in table.items():
         if values.dtype.kind not in "iufb":
             flat[name] = values.astype(object).map(cell)
+    if definitions := _definitions(table):
+        flat[_SHEET_DEFINITIONS] = [json.dumps(own, ensure_ascii=False) for own in definitions]
     return flat
 
 
@@ -87,6 +106,8 @@ def _write_excel(table: pd.DataFrame, path: Path) -> None:
         flat.to_excel(book, sheet_name="rules", index=False, freeze_panes=(1, 0))
         sheet = book.sheets["rules"]
         sheet.autofit(max_width=700)
+        if _SHEET_DEFINITIONS in flat:
+            sheet.set_column(flat.shape[1] - 1, flat.shape[1] - 1, options={"hidden": True})
         sheet.autofilter(0, 0, len(flat), flat.shape[1] - 1)
         about = book.book.add_worksheet("about")
         for row, line in enumerate([*table.attrs.get("notes", ()), table.attrs.get("summary", "")]):
@@ -94,7 +115,15 @@ def _write_excel(table: pd.DataFrame, path: Path) -> None:
 
 
 def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write a rule table as .json, .csv or .xlsx: atomically, and never over the mined file."""
+    """Write a rule table as .json, .csv or .xlsx: atomically, and never over the mined file.
+
+    Parameters
+    ----------
+    rules
+        A rule table.
+    path
+        The file, whose ending chooses the format.
+    """
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
@@ -109,46 +138,70 @@ def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             draft.write_text(to_json(rules) if suffix == ".json" else to_csv(rules), "utf-8")
 
 
-def _from_json(path: Path) -> pd.DataFrame:
+class _Stored(NamedTuple):
+    table: pd.DataFrame  # with lists for sides
+    definitions: list[Any]  # each rule's; None in version 1
+
+
+def _refuse_version(version: Any) -> NoReturn:
+    raise ValueError(f"it has format version {version}; upgrade pymoo-sparrow")
+
+
+def _from_json(path: Path) -> _Stored:
     stored = json.loads(path.read_text("utf-8-sig"))
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ValueError("it was not written by save_rules")
-    if stored["version"] != VERSION:
-        raise ValueError(f"it has format version {stored['version']}; upgrade pymoo-sparrow")
+    if stored["version"] not in (1, VERSION):
+        _refuse_version(stored["version"])
     table = pd.DataFrame(stored["rules"], columns=list(stored["columns"])).astype(stored["columns"])
     if len(stored["index"]) == len(table) and stored["index"] != list(range(len(table))):
-        table.index = pd.Index(list(map(_item, stored["index"])))
+        table.index = pd.Index(list(map(restored, stored["index"])))
     table.attrs = stored["about"]
-    return table
+    if stored["version"] == 1:
+        return _Stored(table, [None] * len(table))
+    return _Stored(table, [dict(rule).get(_DEFINITIONS, {}) for rule in stored["rules"]])
 
 
-def _from_sheet(path: Path) -> pd.DataFrame:
+def _from_sheet(path: Path) -> _Stored:
     if path.suffix.lower() == ".xlsx":
         table = pd.read_excel(path, engine="calamine")
     else:
-        table = pd.read_csv(path, encoding="utf-8-sig")
+        table = pd.read_csv(path, encoding="utf-8-sig", **EXACT_FLOATS)
     table = table.drop(columns=_WORDS, errors="ignore").dropna(how="all").reset_index(drop=True)
     if not set(SIDES) <= set(table):
         raise ValueError("its first row must name antecedents and consequents, separated by commas")
+    definitions: list[Any] = [None] * len(table)
     for name in table.columns:
-        if name in SIDES + _LISTS:
+        if name == _SHEET_DEFINITIONS:  # a rule that was added by hand has none
+            definitions = [{} if pd.isna(cell) else json.loads(cell) for cell in table.pop(name)]
+        elif str(name).startswith(f"{_DEFINITIONS}, version "):
+            _refuse_version(name.rpartition(" ")[2])
+        elif name in SIDES + _LISTS:
             table[name] = table[name].astype(object).map(json.loads)
         elif name in ("count", "front"):
             table[name] = table[name].astype(np.int64)
         elif table.empty or table[name].dtype.kind in "iu" or name in ("confidence", "lift"):
             table[name] = table[name].astype(float)
-    return table
+    return _Stored(table, definitions)
 
 
 def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
-    """Read a file that `save_rules` wrote."""
+    """Read a rule file.
+
+    Parameters
+    ----------
+    path
+        A file that `save_rules` wrote, in this release or an earlier one.
+    """
     path = Path(path).expanduser()
     try:
-        table = _from_json(path) if path.suffix.lower() == ".json" else _from_sheet(path)
+        table, definitions = (_from_json if path.suffix.lower() == ".json" else _from_sheet)(path)
         for side in SIDES:
             if not all(isinstance(cell, list) for cell in table[side]):
                 raise ValueError(f'its {side} must be lists like ["tea", "jam"]')
-            table[side] = table[side].map(lambda cell: frozenset(map(_item, cell))).astype(object)
+            pairs = zip(table[side], definitions, strict=True)
+            sets = [frozenset(defined(item, own) for item in cell) for cell, own in pairs]
+            table[side] = pd.Series(sets, table.index, object)
     except (ValueError, TypeError, KeyError) as error:
         raise ValueError(f"{path.name} cannot be read as a rule file: {error}") from None
     return table

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pymoo_sparrow._text import printable
-from pymoo_sparrow.data.items import natural_order
+from pymoo_sparrow.data.shapes.item_rows import natural_order
 
 
 def side_text(items: Iterable[Any], joint: str = " & ") -> str:

@@ -1,0 +1,42 @@
+"""Options as the caller spells them: keywords in Python, flags on the command line.
+
+Every message that names an option asks here, so no message is ever rewritten.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+
+class Keywords:
+    """Python's spelling. Another interface overrides both methods."""
+
+    def option(self, name: str) -> str:
+        return name
+
+    def setting(self, name: str, value: Any) -> str:
+        return f"{name}=" if value is ... else f"{name}={value!r}"
+
+
+_PYTHON = Keywords()
+_current = ContextVar("spelling", default=_PYTHON)
+
+
+def option(name: str) -> str:
+    """`max_len`, or `--max-len`."""
+    return _current.get().option(name)
+
+
+def setting(name: str, value: Any = ...) -> str:
+    """`max_len=None`, or `--max-len none`. Without a value: `max_len=`, or `--max-len`."""
+    return _current.get().setting(name, value)
+
+
+@contextmanager
+def spelled_by(spelling: Keywords) -> Iterator[None]:
+    token = _current.set(spelling)
+    try:
+        yield
+    finally:
+        _current.reset(token)

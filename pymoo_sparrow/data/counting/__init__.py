@@ -1,0 +1,1 @@
+"""`Transactions`: which rows hold which items, in memory or in partitions."""

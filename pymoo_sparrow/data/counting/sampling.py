@@ -1,0 +1,162 @@
+"""Data too large to index whole: a sample to search in, and exact counts from all the parts."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow.data.counting.coded import RowsInParts
+from pymoo_sparrow.data.counting.partitions import Partitions, Slices
+from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
+from pymoo_sparrow.data.files.source import Source
+from pymoo_sparrow.data.items.schema import Itemised
+from pymoo_sparrow.data.names import find_columns
+from pymoo_sparrow.data.shapes.detection import find_shape
+from pymoo_sparrow.data.shapes.frames import is_dask, open_source
+from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.options.data import DataOptions
+from pymoo_sparrow.options.rules import Effort
+
+SAMPLE_ROWS = 100_000
+# A local table of quantities with more rows than this is searched in a sample too.
+TALL_ROWS = 500_000
+# A value that a random sample would show fewer times than this gets about this many rows added.
+RARE_ROWS = 100
+# Rare values are sought in columns with no more values than this, unless they are measurements:
+# numbers with more than a few values.
+_MOST_VALUES, _FEW_NUMBERS = 20_000, 100
+# Rows from which a tall table's shape is judged.
+_GLANCE_ROWS = 5000
+_RANDOM, _RARE = range(2)
+
+
+class _Draw(NamedTuple):
+    share: float  # of the rows, for the random sample
+    seed: int
+
+    def chances(self, frame: pd.DataFrame, part: int, purpose: int) -> np.ndarray:
+        return np.random.default_rng([part, purpose, self.seed]).random(len(frame))
+
+    def is_drawn(self, frame: pd.DataFrame, part: int) -> np.ndarray:
+        return self.chances(frame, part, _RANDOM) < self.share
+
+
+def _length(frame: pd.DataFrame, _: int) -> int:
+    return len(frame)
+
+
+def _random_rows(frame: pd.DataFrame, k: int, draw: _Draw) -> pd.DataFrame:
+    return frame[draw.is_drawn(frame, k)]
+
+
+def _value_counts(frame: pd.DataFrame, _: int, columns: list[Any]) -> list[pd.Series]:
+    return [frame[name].value_counts() for name in columns]
+
+
+def _rare_rows(
+    frame: pd.DataFrame, k: int, draw: _Draw, chances: dict[Any, pd.Series]
+) -> pd.DataFrame:
+    """Rows outside the random sample, each by its rarest value's chance; and every value once."""
+    draws, wanted = draw.chances(frame, k, _RARE), np.zeros(len(frame), bool)
+    for name, by_value in chances.items():
+        rows = np.flatnonzero(frame[name].isin(by_value.index))
+        values = frame[name].iloc[rows]
+        lucky = draws[rows] < by_value.reindex(values.to_numpy()).to_numpy()
+        wanted[rows[lucky | ~values.duplicated().to_numpy()]] = True
+    return frame[wanted & ~draw.is_drawn(frame, k)]
+
+
+def _rare_chances(parts: Slices, random: pd.DataFrame, share: float) -> dict[Any, pd.Series]:
+    """For each rare value of the columns that have few, the chance to take one of its rows."""
+    few = [name for name, values in random.items() if values.nunique() <= _MOST_VALUES // 4]
+    rare = {}
+    for name, tallies in zip(few, zip(*parts.gather(_value_counts, few), strict=True), strict=True):
+        counts = pd.concat(tallies).groupby(level=0, observed=True).sum()
+        finely_measured = random[name].dtype.kind in "iuf" and random[name].nunique() > _FEW_NUMBERS
+        if len(counts) <= _MOST_VALUES and not finely_measured:
+            rare[name] = counts[(counts > 0) & (counts * share < RARE_ROWS)]
+    wanted = sum(np.minimum(counts, RARE_ROWS).sum() for counts in rare.values())
+    each = RARE_ROWS * min(1, SAMPLE_ROWS / max(wanted, 1))
+    return {name: each / counts for name, counts in rare.items() if len(counts)}
+
+
+def _head(data: Transactions, n_rows: int) -> Transactions:
+    """The first rows, under the same schema."""
+    row_start = data.sets.row_start[: n_rows + 1]
+    rows = ItemRows(list(data.items), row_start, data.sets.row_items[: row_start[-1]])
+    codes = dict(zip(data.schema.steps, data.intervals.codes[:, :n_rows], strict=True))
+    blanks = {k: blank[:n_rows] for k, blank in data.blanks.items()}
+    itemised = Itemised(data.schema, rows, widths=data.widths, step_codes=codes, blanks=blanks)
+    return Transactions.of(itemised, data.weighing, data.origin)
+
+
+def _read_in_parts(
+    source: Source, n_rows: int, options: DataOptions, mentioned: Mentioned, seed: int
+) -> Transactions:
+    """The schema is learned from a sample, and then applied to each of the source's parts."""
+    parts, reading, draw = source.content, options.reading, _Draw(SAMPLE_ROWS / n_rows, seed)
+    random = pd.concat(parts.gather(_random_rows, draw), ignore_index=True)
+    ignored = find_columns("ignore", reading.ignore, random.columns)
+    shape = find_shape(random.drop(columns=ignored), reading)
+    if shape not in ("table", "onehot"):
+        raise ValueError(
+            f"a large Dask DataFrame must be a table or one-hot, not of shape {shape!r}"
+        )
+    rare = parts.gather(_rare_rows, draw, _rare_chances(parts, random, draw.share))
+    options = options._replace(reading=replace(reading, shape=shape))
+    sample = Transactions.read(pd.concat([random, *rare], ignore_index=True), options, mentioned)
+    store = RowsInParts(parts, sample, random.columns, reading)
+    *how, size = sample.notes
+    told = f"{n_rows:,} rows in {len(parts.parts):,} part(s). Searched in a sample of {size}"
+    notes = [*source.notes, *how, f"{told} Counts are of all rows."]
+    return sample.replaced(
+        store=store,
+        sets=store.with_true_sizes(sample.sets)._replace(n_rows=n_rows),
+        samples=(_head(sample, len(random)), sample),
+        origin=sample.origin._replace(notes=notes, path=source.path),
+    )
+
+
+def _needing_all_rows(options: DataOptions) -> list[str]:
+    """The given options that a sample cannot serve."""
+    reading, itemising, weighting = options
+    names = [*weighting.given(), *reading.given(), *itemising.given()]
+    barred = [
+        option(name) for name in names if name in ("id", "item", "negate", *weighting.given())
+    ]
+    return barred + [setting("numeric", "fuzzy")] * (itemising.numeric == "fuzzy")
+
+
+def _is_tall_with_quantities(content: Any, options: DataOptions) -> bool:
+    if not isinstance(content, pd.DataFrame) or len(content) <= TALL_ROWS:
+        return False
+    glance = content.iloc[:: len(content) // _GLANCE_ROWS]
+    quantities = (v.dtype.kind in "iufM" and v.nunique() > _FEW_NUMBERS for _, v in glance.items())
+    return any(quantities) and find_shape(glance, options.reading) == "table"
+
+
+def open_data(
+    data: Any, options: DataOptions, mentioned: Mentioned, effort: Effort, sample_if_tall: bool
+) -> Transactions:
+    """A large Dask DataFrame stays in its parts; so may a tall table of quantities."""
+    barred = _needing_all_rows(options)
+    if is_dask(data):
+        parts = Partitions.of(data, effort.n_jobs)
+        n_rows = sum(parts.gather(_length))
+        if n_rows <= SAMPLE_ROWS:  # the sample would be all of it
+            return Transactions.read(data.compute(), options, mentioned)
+        if barred:
+            raise ValueError(
+                f"{barred[0]} does not work on a Dask DataFrame of over {SAMPLE_ROWS:,} rows"
+            )
+        return _read_in_parts(Source(parts, []), n_rows, options, mentioned, effort.seed)
+    if barred or not sample_if_tall:
+        return Transactions.read(data, options, mentioned)
+    source = open_source(data, options.reading)
+    options = options._replace(reading=replace(options.reading, ignore=()))  # they are gone
+    if not _is_tall_with_quantities(source.content, options):
+        return Transactions.read(source, options, mentioned)
+    sliced = source._replace(content=Slices.of(source.content, effort.n_jobs))
+    return _read_in_parts(sliced, len(source.content), options, mentioned, effort.seed)

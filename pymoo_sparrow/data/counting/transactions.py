@@ -1,0 +1,266 @@
+"""The immutable data behind every rule problem, and the one place to ask for counts."""
+
+import copy
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.intervals import Intervals, n_prefixes
+from pymoo_sparrow.data.counting.packing import is_interval
+from pymoo_sparrow.data.counting.row_sets import RowSets
+from pymoo_sparrow.data.counting.weighing import Weighing, weighing_of
+from pymoo_sparrow.data.files.source import MAX_ITEMS
+from pymoo_sparrow.data.items.conditions import Label
+from pymoo_sparrow.data.items.labels import columns_meant
+from pymoo_sparrow.data.items.learning import Recipe, learn_baskets, learn_columns, learn_table
+from pymoo_sparrow.data.items.schema import Itemised, Schema
+from pymoo_sparrow.data.shapes.baskets import as_item_rows
+from pymoo_sparrow.data.shapes.frames import open_source, set_aside
+from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
+from pymoo_sparrow.options.declaring import takes
+
+
+class RowStore(Protocol):
+    """Where the rows are. Itemsets are rows of item numbers, padded with -1."""
+
+    def count_each(self, itemsets: np.ndarray) -> np.ndarray: ...
+
+    def rows_with(self, items: Sequence[int]) -> np.ndarray: ...
+
+
+class RowsInMemory(NamedTuple):
+    sets: RowSets
+
+    def count_each(self, itemsets: np.ndarray) -> np.ndarray:
+        return row_sets.count_each(self.sets, np.ascontiguousarray(itemsets, np.int64))
+
+    def rows_with(self, items: Sequence[int]) -> np.ndarray:
+        return row_sets.rows_with(self.sets, items)
+
+
+class Origin(NamedTuple):
+    """Where data came from, and how it was read."""
+
+    notes: Sequence[str] = ()
+    path: Path | None = None
+    n_columns: int = 0  # of the table before any were left out; for baskets, the items
+
+
+class Mentioned(NamedTuple):
+    """Columns or items that a caller asks about."""
+
+    kept: Collection[Any] = ()  # never left out
+    fixed: Collection[Any] = ()  # needed as fixed items, not as intervals or fuzzy sets
+
+
+@takes(Reading, Itemising, Weighting)
+class Transactions:
+    """Rows of items, indexed for counting: data that is read once for several calls.
+
+    It is immutable, so copies share one set of arrays.
+
+    Parameters
+    ----------
+    data
+        A DataFrame of pandas, Polars or Arrow, a list of baskets, a SciPy sparse matrix, an open
+        file or a path. It is never changed.
+    {options}
+
+    Attributes
+    ----------
+    items
+        The items, in the order that `ARMProblem`'s variables follow.
+    notes
+        Sentences on how the data was read.
+
+    Examples
+    --------
+    >>> Transactions([["tea", "jam"], ["tea"]]).count(["tea"])
+    2
+    """
+
+    schema: Schema
+    origin: Origin
+    store: RowStore
+    sets: RowSets  # for compiled code; if there are `samples`, only its sizes are of all rows
+    intervals: Intervals
+    weighing: Weighing
+    widths: Mapping[int, float]
+    blanks: Mapping[int, np.ndarray]
+    row_names: Any  # in the long shape, the baskets' ids
+    long_form: dict[str, Any] | None
+    #: For data too large to index whole: random rows, and those followed by rows of rare values.
+    samples: tuple["Transactions", ...]
+
+    def __init__(
+        self,
+        data: Any,
+        *,
+        shape: str | None = Reading.shape,
+        id: Any = Reading.id,
+        item: Any = Reading.item,
+        ignore: Any = Reading.ignore,
+        keep: Any = Reading.keep,
+        categorical: Any = Reading.categorical,
+        sep: str | None = Reading.sep,
+        decimal: str | None = Reading.decimal,
+        header: bool | None = Reading.header,
+        dayfirst: bool | None = Reading.dayfirst,
+        encoding: str = Reading.encoding,
+        sheet: str | None = Reading.sheet,
+        recipe: str | None = Itemising.recipe,
+        numeric: str | None = Itemising.numeric,
+        binning: str | None = Itemising.binning,
+        bins: int | None = Itemising.bins,
+        max_levels: int | None = Itemising.max_levels,
+        membership_threshold: float = Itemising.membership_threshold,
+        negate: Any = Itemising.negate,
+        weights: Any = Weighting.weights,
+        time: Any = Weighting.time,
+        half_life: float | None = Weighting.half_life,
+        decay: float | None = Weighting.decay,
+        now: Any = Weighting.now,
+        utility: Any = Weighting.utility,
+    ) -> None:
+        vars(self).update(vars(self.read(data, DataOptions.among(locals()), Mentioned())))
+
+    @classmethod
+    def read(cls, data: Any, options: DataOptions, mentioned: Mentioned) -> Self:
+        """Read the data, and learn its schema."""
+        reading, recipe, weighting = (
+            options.reading,
+            Recipe.of(options.itemising),
+            options.weighting,
+        )
+        source, by_row = set_aside(open_source(data, reading), weighting, reading)
+        frame, notes, path = source
+        if (rows := as_item_rows(source, reading, weighting)) is None:
+            kept, fixed = (columns_meant(names, frame.columns) for names in mentioned)
+            itemised = learn_table(
+                learn_columns(frame, recipe, reading, kept, notes), recipe, fixed
+            )
+        else:
+            itemised = learn_baskets(rows, recipe)
+        n_columns = frame.shape[1] if rows is None else len(rows.items)
+        del source, frame, rows  # a file's cells need not outlive their items
+        _check_items(itemised.rows)
+        origin = Origin([*notes, _describe(itemised)], path, n_columns)
+        return cls.of(itemised, weighing_of(itemised, by_row, options), origin)
+
+    @classmethod
+    def of(cls, itemised: Itemised, weighing: Weighing, origin: Origin) -> Self:
+        schema, rows, data = itemised.schema, itemised.rows, cls.__new__(cls)
+        sets = row_sets.row_sets(
+            rows.row_start, rows.row_items, len(schema.items), n_prefixes(schema)
+        )
+        vars(data).update(
+            schema=schema,
+            origin=origin,
+            store=RowsInMemory(sets),
+            sets=sets,
+            intervals=Intervals(sets, schema, itemised.step_codes),
+            weighing=weighing,
+            widths=itemised.widths,
+            blanks=itemised.blanks,
+            row_names=rows.row_names,
+            long_form=rows.long_form,
+            samples=(),
+        )
+        return data
+
+    def replaced(self, **fields: Any) -> Self:
+        changed = copy.copy(self)
+        vars(changed).update(fields)
+        return changed
+
+    @property
+    def items(self) -> tuple[Hashable, ...]:
+        return self.schema.items
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(self.origin.notes)
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.schema.columns)
+
+    @property
+    def n_rows(self) -> int:
+        return self.sets.n_rows
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def number_of(self) -> Mapping[Hashable, int]:
+        return {item: k for k, item in enumerate(self.items)}
+
+    def label(self, number: int) -> Hashable:
+        """The item with this number, which may be an interval's."""
+        if not is_interval(number):
+            return self.schema.label(number)
+        column = self.intervals.of(number)
+        return Label(column.steps.condition(*column.range_of(number)))
+
+    def width(self, number: int) -> float:
+        """The share of its column's range that an item spans; 0 for a single value."""
+        if not is_interval(number):
+            return self.widths.get(number, 0.0)
+        column = self.intervals.of(number)
+        return column.steps.width(*column.range_of(number))
+
+    def _numbers(self, itemset: Iterable[Hashable]) -> np.ndarray | None:
+        if isinstance(itemset, str):
+            raise TypeError(f"expected a collection of items, such as [{itemset!r}]")
+        numbers = [self.number_of.get(item, -1) for item in itemset]
+        return None if -1 in numbers else self.intervals.searched_as[numbers]
+
+    def rows(self, itemset: Iterable[Hashable]) -> np.ndarray:
+        """The positions of the rows that hold every item. An unknown item is on no row."""
+        numbers = self._numbers(itemset)
+        return np.empty(0, np.int32) if numbers is None else self.store.rows_with(numbers.tolist())
+
+    def count(self, itemset: Iterable[Hashable]) -> int:
+        """How many rows hold every item."""
+        numbers = self._numbers(itemset)
+        return 0 if numbers is None else int(self.store.count_each(numbers[None])[0])
+
+    def __len__(self) -> int:
+        return self.n_rows
+
+    def __repr__(self) -> str:
+        return f"<Transactions: {self.n_rows:,} rows, {self.n_items:,} items>"
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError("Transactions is immutable")
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+
+def _describe(itemised: Itemised) -> str:
+    schema = itemised.schema
+    kind = f"rows of {len(schema.columns):,} columns" if schema.columns else "baskets"
+    learned = f", with the bounds on {len(schema.steps):,} numeric columns learned"
+    n_rows, n_items = itemised.rows.n_rows, len(schema.items)
+    return f"{n_rows:,} {kind}, {n_items:,} items{learned if schema.steps else ''}."
+
+
+def _check_items(rows: ItemRows) -> None:
+    if rows.n_rows == 0:
+        raise ValueError("the data is empty: it has no rows")
+    if len(rows.row_items) == 0:
+        raise ValueError("the data is empty: no row holds an item")
+    if len(rows.items) > MAX_ITEMS:
+        raise ValueError(f"the data has {len(rows.items):,} items; the limit is {MAX_ITEMS:,}")
+    if len(set(rows.items)) < len(rows.items):
+        twice = Counter(rows.items).most_common(1)[0][0]
+        raise ValueError(f"two items are both called {twice!r}; rename one of them, or its column")

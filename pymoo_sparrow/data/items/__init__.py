@@ -1,0 +1,1 @@
+"""From cells to items: conditions, and the schema that holds them."""

@@ -1,0 +1,62 @@
+"""Labels that come as plain text, such as "age > 30". This is the only place that parses one."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any
+
+from pymoo_sparrow.data.columns.types import ColumnType
+from pymoo_sparrow.data.items.conditions import (
+    NEGATION,
+    Differs,
+    Equals,
+    Fuzzy,
+    Interval,
+    OnColumn,
+)
+from pymoo_sparrow.data.names import Names
+
+_BOUND = r"-?(?:inf|\d[\d.:e+ -]*?)"
+_LAST_BOUND = re.compile(rf"(.*) ([<>])(=?) ({_BOUND})", re.DOTALL)
+_FIRST_BOUND = re.compile(rf"({_BOUND}) <(=?) (.*)", re.DOTALL)
+
+
+def _readings(text: str) -> Iterator[OnColumn]:
+    """All that the text could say, whatever the columns are called. Their types are left open."""
+    for sign in re.finditer("=| is ", text):
+        name, value = text[: sign.start()], text[sign.end() :].strip()
+        if sign[0] != "=":
+            yield Fuzzy(ColumnType(name), value, (), (), 0.0)
+            continue
+        yield Equals(ColumnType(name), value)
+        if name.startswith(NEGATION):
+            yield Differs(ColumnType(name.removeprefix(NEGATION)), value)
+    if last := _LAST_BOUND.fullmatch(text):
+        name, side, equal, bound = last.groups()
+        if side == ">":
+            yield Interval(ColumnType(name), low=bound, includes_low=bool(equal))
+            return
+        yield Interval(ColumnType(name), high=bound, includes_high=bool(equal))
+        if first := _FIRST_BOUND.fullmatch(name):
+            yield Interval(ColumnType(first[3]), first[1], bound, bool(first[2]), bool(equal))
+
+
+def parse(label: Hashable, columns: Names) -> tuple[Any, OnColumn] | None:
+    """The column that a label speaks of, and what it says of it, if it is about one of these.
+
+    A name that is spelled exactly wins, and then the longest.
+    """
+    found = [
+        (str(name) == condition.column.name, len(str(name)), name, condition)
+        for condition in (_readings(label) if isinstance(label, str) else ())
+        for name in columns.matching(condition.column.name)
+    ]
+    return max(found, key=lambda reading: reading[:2])[2:] if found else None
+
+
+def columns_meant(names: Iterable[Any], columns: Iterable[Any]) -> set[str]:
+    """The columns that `names` mention: by themselves, or in a label."""
+    known, meant = Names(columns), set()
+    for name in names:
+        parsed = parse(name, known)
+        meant |= {*known.matching(name), *(parsed[:1] if parsed else ())}
+    return set(map(str, meant))

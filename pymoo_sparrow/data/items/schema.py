@@ -1,0 +1,148 @@
+"""The items of some data and what they mean: learned once, then applied to any rows."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow.data.columns.types import Column, ColumnType, recode
+from pymoo_sparrow.data.files.cells import spelling_key
+from pymoo_sparrow.data.items.conditions import (
+    NEGATION,
+    Condition,
+    InBasket,
+    Label,
+    OnColumn,
+    condition_of,
+)
+from pymoo_sparrow.data.items.steps import Steps
+from pymoo_sparrow.data.shapes.item_rows import ItemRows
+
+_LIKE_A_LABEL = re.compile(f"^{NEGATION}|[=<>]| is ")
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """A table's items come column by column, and the negated ones last."""
+
+    items: tuple[Hashable, ...]
+    column_of: np.ndarray  # (n_items,); in baskets, an item and its negation are a column
+    n_plain: int  # the items before the negated ones
+    columns: tuple[ColumnType, ...] = ()  # none for baskets
+    steps: Mapping[int, Steps] = field(default_factory=dict)  # by column, where bounds are learned
+
+    @classmethod
+    def of(cls, conditions: Iterable[Condition]) -> Self:
+        """Just these conditions, all on a table's columns or all on baskets."""
+        distinct = list(dict.fromkeys(conditions))
+        on = [one.column if isinstance(one, OnColumn) else one for one in distinct]
+        number = {column: k for k, column in enumerate(dict.fromkeys(on))}
+        # Alike conditions seldom overlap, so side by side they share a pass over the rows.
+        order = sorted(
+            range(len(on)),
+            key=lambda k: (distinct[k].negated, number[on[k]], type(distinct[k]).__name__),
+        )
+        return cls(
+            items=tuple(Label(distinct[k]) for k in order),
+            column_of=np.array([number[on[k]] for k in order], np.int64),
+            n_plain=sum(not one.negated for one in distinct),
+            columns=tuple(column for column in number if isinstance(column, ColumnType)),
+        )
+
+    def label(self, number: int) -> Hashable:
+        """The item as rules carry it. A basket's gets a `Label` only if it could be misread."""
+        item = self.items[number]
+        if isinstance(item, Label) or not isinstance(item, str):
+            return item
+        has_twin = self._spellings[spelling_key(item)] > 1
+        return Label(InBasket(item, has_twin)) if has_twin or _LIKE_A_LABEL.search(item) else item
+
+    @cached_property
+    def _spellings(self) -> Counter[str]:
+        return Counter(spelling_key(str(item)) for item in self.items[: self.n_plain])
+
+    def conditions_by_column(self) -> Iterator[tuple[int, list[Any]]]:
+        """Runs of a table's items, in order, as their column and their conditions."""
+        pairs = zip(self.column_of.tolist(), self.items, strict=True)
+        for k, run in groupby(pairs, key=lambda pair: pair[0]):
+            yield k, [condition_of(item) for _, item in run]
+
+    def apply(self, columns: Sequence[Column], n_rows: int) -> "Itemised":
+        """The rows of a table, given its cells as `self.columns` read them."""
+        layers: list[Layer] = []
+        degrees, widths, step_codes, first = {}, {}, {}, 0
+        for k, conditions in self.conditions_by_column():
+            column = columns[k]
+            if k in self.steps:
+                step_codes[k] = self.steps[k].codes(column)
+                bins = np.arange(len(conditions)).repeat(np.diff(self.steps[k].bin_edges))
+                layers.append(Layer(len(conditions), recode(step_codes[k], bins)))
+            else:
+                places = [one.places(column) for one in conditions]
+                layers += layers_of(column, places)
+                for number, (one, own) in enumerate(zip(conditions, places, strict=True), first):
+                    if width := one.width(column, own):
+                        widths[number] = width
+                    if (by_level := one.degrees(column)) is not None:
+                        degrees[number] = np.append(by_level, 0)[column.codes]
+            first += len(conditions)
+        blanks = {k: one.codes < 0 for k, one in enumerate(columns) if one.codes.min() < 0}
+        rows = ItemRows(list(self.items), *_interleave(layers, n_rows))
+        return Itemised(self, rows, degrees, widths, step_codes, blanks)
+
+
+class Itemised(NamedTuple):
+    """Rows under a schema."""
+
+    schema: Schema
+    rows: ItemRows
+    degrees: Mapping[int, np.ndarray] = {}  # by fuzzy item: each row's membership
+    widths: Mapping[int, float] = {}  # by item: the share of its column's range that it spans
+    step_codes: Mapping[int, np.ndarray] = {}  # by column: each row's step
+    blanks: Mapping[int, np.ndarray] = {}  # by column that has any: whether each row is blank
+
+
+class Layer(NamedTuple):
+    """A run of items that exclude each other, and each row's one (-1 if none)."""
+
+    n_items: int
+    codes: np.ndarray
+
+
+def layers_of(column: Column, places: Sequence[np.ndarray]) -> Iterator[Layer]:
+    """From each item's places among the column's levels. An overlap starts a new layer."""
+    owner, n_items = np.full(len(column.levels), -1), 0
+    for own in places:
+        if owner[own].max(initial=-1) >= 0:
+            yield Layer(n_items, recode(column.codes, owner))
+            owner[:], n_items = -1, 0
+        owner[own] = n_items
+        n_items += 1
+    yield Layer(n_items, recode(column.codes, owner))
+
+
+@kernel
+def _scatter(codes: np.ndarray, first: int, cursor: np.ndarray, row_items: np.ndarray) -> None:
+    for row, code in enumerate(codes):
+        if code >= 0:
+            row_items[cursor[row]] = first + code
+            cursor[row] += 1
+
+
+def _interleave(layers: Sequence[Layer], n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `row_start` and `row_items` of these layers' items."""
+    row_start = np.zeros(n_rows + 1, np.int64)
+    for layer in layers:
+        row_start[1:] += layer.codes >= 0
+    row_start = row_start.cumsum()
+    row_items, cursor, first = np.empty(row_start[-1], np.int32), row_start.copy(), 0
+    for layer in layers:
+        _scatter(layer.codes.astype(np.int32), first, cursor, row_items)
+        first += layer.n_items
+    return row_start, row_items

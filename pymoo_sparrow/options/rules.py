@@ -1,0 +1,125 @@
+"""Which rules are wanted, and how hard to look for them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pymoo_sparrow import _checks
+from pymoo_sparrow.options.declaring import (
+    COLUMNS_OR_ITEMS,
+    FLAG,
+    Options,
+    Values,
+    number,
+    option,
+    whole,
+)
+
+_MEASURES = Values(metavar="NAME", several=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Constraints(Options):
+    """What a rule must satisfy. The defaults bar nothing."""
+
+    target: Any = option(
+        None,
+        COLUMNS_OR_ITEMS,
+        "Columns or items to conclude on. A consequent is one such item, with a front of its own.",
+        flags=("--target", "-t"),
+    )
+    per_consequent: bool = option(False, FLAG, "Give every one-item consequent a front of its own.")
+    antecedents: Any = option(None, COLUMNS_OR_ITEMS, "The only columns or items on the left.")
+    consequents: Any = option(None, COLUMNS_OR_ITEMS, "The only columns or items on the right.")
+    not_antecedents: Any = option(None, COLUMNS_OR_ITEMS, "Columns or items barred from the left.")
+    not_consequents: Any = option(None, COLUMNS_OR_ITEMS, "Columns or items barred from the right.")
+    alpha: float | None = option(
+        None,
+        number(0, 1, above=True),
+        "The chance of any false discovery, over all rules that could have been reported. None "
+        "drops the tests.",
+    )
+    max_len: int | None = option(
+        None, whole(2), "The most items in a rule, both sides together. None is no limit."
+    )
+    min_count: int = option(1, whole(1), "The fewest rows that a rule must match.")
+    min_support: float = option(0.0, number(0, 1), "The least share of rows that a rule matches.")
+    max_support: float = option(1.0, number(0, 1), "The greatest such share, to find rare rules.")
+    min_confidence: float = option(0.0, number(0, 1), "The least confidence, from 0 to 1.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _checks.number("max_support", self.max_support, self.min_support, 1)
+
+    @property
+    def single(self) -> bool:
+        """Whether consequents are single items, each with a front of its own."""
+        return self.target is not None or bool(self.per_consequent)
+
+
+#: The defaults for mining: short rules that are no coincidence.
+ANALYST = Constraints(alpha=0.05, max_len=4, min_count=2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer(Options):
+    """Which of the admitted rules are reported, and with what."""
+
+    objectives: Any = option(
+        None,
+        _MEASURES,
+        "The measures to maximise; by default support (or utility), confidence and lift.",
+        flags=("--objective",),
+    )
+    fronts: int = option(
+        1, whole(1), "How many Pareto fronts to report. Above 1, a column numbers them."
+    )
+    max_rules: int | None = option(
+        None,
+        whole(1),
+        "Keep only this many rules of each front, those that add most hypervolume. By default all "
+        "are kept; but of learned intervals, which differ by shades, at most 40.",
+    )
+    measures: Any = option(
+        (),
+        _MEASURES,
+        "Measures to add as columns; 'mlxtend' and 'all' stand for many.",
+        flags=("--measure",),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort(Options):
+    """What a search may spend, and how it runs."""
+
+    max_work: float | str | None = option(
+        "auto",
+        number(0, above=True),
+        "The budget, in units of about a second of one core. It is counted, not timed, so the same "
+        "input gives the same rules. 'auto' is 20, or 2 to 6 with learned intervals. None is no "
+        "limit.",
+        words=("auto", None),
+    )
+    time_limit: float | None = option(None, number(0, above=True), "A limit in seconds.")
+    seed: int = option(0, whole(0), "The seed of the search, and of a tall table's sample.")
+    progress: bool | None = option(
+        None, FLAG, "Whether to show progress; by default, if standard error is a terminal."
+    )
+    n_jobs: int = option(
+        -1,
+        Values(_checks.jobs, int),
+        "The number of threads, or -1 for all cores. The rules do not depend on it.",
+        flags=("--n-jobs", "-j"),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applying(Options):
+    """What scoring and recommending give."""
+
+    rows: bool = option(
+        False,
+        FLAG,
+        "Add the columns 'rows', which match the whole rule, and 'exceptions', which match only "
+        "its antecedent. They list positions from 0, or the long shape's ids.",
+    )
+    top: int = option(5, whole(1), "The most items to recommend for a basket.")

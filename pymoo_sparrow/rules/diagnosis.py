@@ -1,0 +1,43 @@
+"""Why there are no rules."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow.options.rules import Constraints, Effort
+from pymoo_sparrow.rules.model.space import MAX_LENGTH, RuleSpace
+from pymoo_sparrow.rules.solvers.front import Front
+from pymoo_sparrow.rules.solvers.solve import solve
+
+_GLANCE = Effort(max_work=0.1, progress=False, n_jobs=1)
+_NOT_WORTH_RELAXING = ("per_consequent",)
+
+
+def why_none(space: RuleSpace, proven: bool) -> str:
+    """Name the constraints that, each dropped alone, would let a rule through."""
+    data, constraints = space.data, space.constraints
+    opening = "No rules: " if proven else f"No rules found within {option('max_work')}: "
+    longest = np.diff(data.sets.row_start).max()
+    if longest < 2:
+        return opening + "no row holds two items, so nothing can go with anything."
+    loosest = Constraints(max_len=MAX_LENGTH if longest > MAX_LENGTH else None)
+    in_force = [name for name in constraints.given() if name not in _NOT_WORTH_RELAXING]
+    advice = []
+    for name in in_force:
+        relaxed = replace(constraints, **{name: getattr(loosest, name)})
+        if longest > MAX_LENGTH:  # an item that is no longer barred lengthens the rows too
+            relaxed = replace(relaxed, max_len=min(relaxed.max_len or MAX_LENGTH, MAX_LENGTH))
+        front = Front(RuleSpace(data, relaxed, space.objectives, non_redundant=True))
+        solve(front, _GLANCE)
+        if front.rules.size:
+            advice.append(name)
+    reason = "none meets all the constraints."
+    if "alpha" in advice:
+        level = setting("alpha", constraints.alpha)
+        reason = f"in {data.n_rows:,} rows, none stands out from chance at {level}."
+    if not advice:
+        return f"{opening}{reason} Relax several of {', '.join(map(option, in_force))}."
+    ways = " or ".join(setting(name, getattr(loosest, name)) for name in advice)
+    caution = " (untested rules may be noise)" if "alpha" in advice else ""
+    return f"{opening}{reason} You would get some with {ways}{caution}."
