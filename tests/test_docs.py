@@ -5,6 +5,7 @@ import importlib
 import os
 import pkgutil
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -45,6 +46,13 @@ def test_docstring_examples():
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 30
     assert sum(result.failed for result in results) == 0
+
+
+def test_the_reference_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    page = script["PAGE"].read_text("utf-8")
+    assert page == script["reference"](), "run `python docs/make_reference.py`"
+    assert [name for name in pymoo_sparrow.__all__ if f"\n### {name}\n" not in page] == []
 
 
 def test_every_measure_is_documented():

@@ -64,7 +64,17 @@ def report_html(rules: pd.DataFrame, title: str | None = None) -> str:
 def save_report(
     rules: pd.DataFrame, path: str | os.PathLike[str], title: str | None = None
 ) -> None:
-    """Write a page with how the data was read, the front, and a table to sort and search."""
+    """Write a page with how the data was read, the front, and a table to sort and search.
+
+    Parameters
+    ----------
+    rules
+        A rule table.
+    path
+        The HTML file. It needs no other file and no network.
+    title
+        The page's title. By default it names the mined file, if there was one.
+    """
     path = Path(path).expanduser()
     check_target(path, rules.attrs.get("source"))
     with atomically(path) as draft:
@@ -72,7 +82,17 @@ def save_report(
 
 
 def save_picture(rules: pd.DataFrame, path: Path, kind: str = "front") -> None:
-    """Write one of the rule figures, in the format that the path's ending names."""
+    """Write one of the rule figures to a file.
+
+    Parameters
+    ----------
+    rules
+        A rule table. Rules that match no row are not drawn.
+    path
+        A `pathlib.Path`, whose ending chooses the format: .png, .svg or .pdf.
+    kind
+        "front", "parallel", "matrix" or "graph".
+    """
     import matplotlib.pyplot as plt
 
     from pymoo_sparrow.plots import rules as figures

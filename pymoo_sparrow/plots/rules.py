@@ -70,7 +70,15 @@ def _percent(share: float, _: Any = None) -> str:
 
 
 def plot_front(rules: pd.DataFrame, labels: int = 8) -> Figure:
-    """Confidence against support, coloured by lift. The most telling rules are spelled out."""
+    """Draw confidence against support, coloured by lift.
+
+    Parameters
+    ----------
+    rules
+        A rule table. Rules that match no row are not drawn.
+    labels
+        How many rules to spell out under the figure: those that add most hypervolume.
+    """
     drawn = _drawable(rules)
     named = _drawable(rules, labels) if labels else drawn[:0]
     texts = [_label(_rule_text(rule), 105) for rule in named.to_dict("records")]
@@ -110,7 +118,15 @@ def plot_front(rules: pd.DataFrame, labels: int = 8) -> Figure:
 
 
 def plot_parallel(rules: pd.DataFrame, top: int = 20) -> Figure:
-    """Parallel coordinates: a line from each rule's name through its three measures."""
+    """Draw parallel coordinates: a line from each rule's name through its three measures.
+
+    Parameters
+    ----------
+    rules
+        A rule table. Rules that match no row are not drawn.
+    top
+        The most rules to draw: those that add most hypervolume.
+    """
     drawn = _drawable(rules, top)
     figure, axes = plt.subplots(figsize=(11, max(3.5, 1 + 0.36 * len(drawn))), layout="constrained")
     places = [np.linspace(1, 0, len(drawn))]
@@ -138,7 +154,15 @@ def plot_parallel(rules: pd.DataFrame, top: int = 20) -> Figure:
 
 
 def plot_matrix(rules: pd.DataFrame, top: int = 25) -> Figure:
-    """Antecedents, grouped by consequent, against consequents. A dot's area shows confidence."""
+    """Draw antecedents against consequents, as dots sized by confidence and coloured by lift.
+
+    Parameters
+    ----------
+    rules
+        A rule table. Rules that match no row are not drawn.
+    top
+        The most rules to draw: those that add most hypervolume.
+    """
     drawn = _drawable(rules, top)
     across, rights = pd.factorize(drawn["consequents"].map(side_text))
     drawn, across = drawn.iloc[across.argsort(kind="stable")], np.sort(across)
@@ -160,7 +184,15 @@ def plot_matrix(rules: pd.DataFrame, top: int = 25) -> Figure:
 
 
 def plot_graph(rules: pd.DataFrame, top: int = 14) -> Figure:
-    """Items on a circle, where their names cannot collide. Each dot is a rule between them."""
+    """Draw the items on a circle, and each rule as a dot that is joined to its items.
+
+    Parameters
+    ----------
+    rules
+        A rule table. Rules that match no row are not drawn.
+    top
+        The most rules to draw: those that add most hypervolume.
+    """
     drawn = _drawable(rules, top)
     itemsets = [
         left | right for left, right in zip(drawn["antecedents"], drawn["consequents"], strict=True)

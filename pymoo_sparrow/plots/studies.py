@@ -74,7 +74,17 @@ def _scale(axes: Axes, values: np.ndarray, metric: str, axis: str) -> Any:
 def plot_convergence(
     study: "Study", problem: str | None = None, metric: str | None = None
 ) -> Figure:
-    """The median over seeds against evaluations, with a band from quartile to quartile."""
+    """Draw the median over seeds against evaluations, with a band from quartile to quartile.
+
+    Parameters
+    ----------
+    study
+        What `compare` returned.
+    problem
+        A problem's name. By default each problem gets a panel.
+    metric
+        As for the methods of `Study`.
+    """
     figure, panels = _panels(study, problem)
     for name, axes in panels:
         column = study.metric_of(name, metric)
@@ -96,7 +106,17 @@ def plot_convergence(
 
 
 def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = None) -> Figure:
-    """The final values over seeds."""
+    """Draw a box for each algorithm's final values over the seeds.
+
+    Parameters
+    ----------
+    study
+        What `compare` returned.
+    problem
+        A problem's name. By default each problem gets a panel.
+    metric
+        As for the methods of `Study`.
+    """
     figure, panels = _panels(study, problem)
     for name, axes in panels:
         values = study.values(name, metric)
@@ -115,9 +135,16 @@ def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = 
 
 
 def plot_critical_difference(study: "Study", metric: str | None = None, **options: Any) -> Figure:
-    """Mean ranks. A bar joins algorithms that Nemenyi's test cannot tell apart.
+    """Draw the mean ranks. A bar joins algorithms that Nemenyi's test cannot tell apart.
 
-    `options` go to `Study.ranks`.
+    Parameters
+    ----------
+    study
+        What `compare` returned.
+    metric
+        As for the methods of `Study`.
+    **options
+        `blocks` and `alpha`, as for `Study.ranks`.
     """
     table = study.ranks(metric, **options)
     ranks, distance, n = (
@@ -161,9 +188,17 @@ def plot_critical_difference(study: "Study", metric: str | None = None, **option
 
 @_own_settings
 def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = None) -> Figure:
-    """Each algorithm's median run, in natural units, over the reference front in grey.
+    """Draw each algorithm's median run, in natural units, over the reference front in grey.
 
-    `kind` is "scatter" (pymoo's Scatter; the default up to three objectives) or "pcp".
+    Parameters
+    ----------
+    study
+        What `compare` returned.
+    problem
+        The name of a problem with several objectives; by default the first problem.
+    kind
+        "scatter" is pymoo's Scatter, and the default up to three objectives. "pcp" is its parallel
+        coordinates.
     """
     from pymoo.visualization.pcp import PCP
     from pymoo.visualization.scatter import Scatter

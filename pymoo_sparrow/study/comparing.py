@@ -51,7 +51,7 @@ def compare(
     seeds
         The seeds, or how many (from 0).
     n_jobs
-        joblib's. The results do not depend on it.
+        The number of runs at a time, as in joblib. The results do not depend on it.
     folder
         Where each finished run is saved. The same call later makes only the missing runs.
     result_size

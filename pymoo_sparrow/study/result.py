@@ -21,10 +21,10 @@ _ENOUGH_PROBLEMS = 5
 
 
 class Study:
-    """What `compare` returns.
+    """The runs that `compare` made, as tables and statistics.
 
-    Where a method takes a `metric`, the default is `hypervolume` on several objectives and `best`
-    on one. In ranks and tests a failed run comes last.
+    A `metric` is "hypervolume" (the default), "hv_share" or "igd_plus" on several objectives, and
+    "best" (the default) or "gap" on one; or "seconds". In ranks and tests a failed run comes last.
 
     Attributes
     ----------
@@ -92,19 +92,20 @@ class Study:
         return pd.DataFrame(stated, index=pd.Index(self.problems, name="problem"))
 
     def result(self, problem: str, algorithm: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """One run's X and F."""
+        """Return one run's X and F. A run that failed raises a ValueError."""
         run = self._runs[problem, algorithm, seed]
         if run.failure:
             raise ValueError(f"that run failed: {run.failure}")
         return run.X, run.fronts[-1]
 
     def metric_of(self, problem: str, metric: str | None = None) -> str:
+        """Return the name of the metric for a problem: the given one, or its default."""
         n_obj = self.yardsticks[_checks.choice("problem", problem, self.problems)].n_obj
         own = ["best", "gap"] if n_obj == 1 else ["hypervolume", "hv_share", "igd_plus"]
         return _checks.choice(f"metric for {problem}", metric or own[0], [*own, "seconds"])
 
     def values(self, problem: str, metric: str | None = None) -> pd.DataFrame:
-        """A row per seed and a column per algorithm."""
+        """Return a problem's final values, with a row per seed and a column per algorithm."""
         own = self.runs[self.runs["problem"] == problem]
         table = own.pivot(index="seed", columns="algorithm", values=self.metric_of(problem, metric))
         return table[self.algorithms]
@@ -116,7 +117,7 @@ class Study:
         )
 
     def summary(self, metric: str | None = None) -> pd.DataFrame:
-        """A row per problem and algorithm: the metric's median, mean and spread over the seeds."""
+        """Return each algorithm's median, mean and spread over the seeds, for each problem."""
         parts = []
         for problem in self.problems:
             with np.errstate(invalid="ignore"):
@@ -128,11 +129,20 @@ class Study:
     def ranks(
         self, metric: str | None = None, *, blocks: str | None = None, alpha: float = 0.05
     ) -> pd.DataFrame:
-        """Friedman's mean ranks, best first; `.attrs` has `p_value` and `critical_difference`.
+        """Return Friedman's mean ranks, best first.
 
-        `blocks="problems"` ranks each problem's medians, and speaks of problems like these;
-        `"runs"` ranks each problem and seed, and speaks of these problems only. The default is
-        "problems" if there are at least five.
+        `.attrs` has his `p_value` and Nemenyi's `critical_difference`.
+
+        Parameters
+        ----------
+        metric
+            What to rank by.
+        blocks
+            "problems" ranks each problem's medians, and speaks of problems like these. "runs" ranks
+            each problem and seed, and speaks of these problems only. The default is "problems" if
+            there are at least five.
+        alpha
+            The level of the critical difference.
         """
         blocks = blocks or ("problems" if len(self.problems) >= _ENOUGH_PROBLEMS else "runs")
         losses = [self._losses(problem, metric) for problem in self.problems]
@@ -148,7 +158,7 @@ class Study:
         return ranks
 
     def pairwise(self, metric: str | None = None) -> pd.DataFrame:
-        """Mann-Whitney tests, Holm-corrected within each problem.
+        """Return Mann-Whitney tests, Holm-corrected within each problem.
 
         `a12` is the chance that a run of `algorithm` beats a run of `versus`.
         """
@@ -157,10 +167,11 @@ class Study:
         return table.reset_index("problem").reset_index(drop=True)
 
     def to_markdown(self, table: pd.DataFrame | None = None) -> str:
-        """The summary, or another of this study's tables."""
+        """Return the summary, or another of this study's tables, as Markdown."""
         return tables.to_markdown(self.summary() if table is None else table)
 
     def to_latex(self, table: pd.DataFrame | None = None) -> str:
+        """Return the summary, or another of this study's tables, as LaTeX."""
         return tables.to_latex(self.summary() if table is None else table)
 
     def __repr__(self) -> str:
