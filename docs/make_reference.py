@@ -15,6 +15,7 @@ import pymoo_sparrow
 from pymoo_sparrow import plots
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.options.data import Itemising, Reading, Weighting
+from pymoo_sparrow.options.declaring import Options
 from pymoo_sparrow.options.rules import Constraints
 from pymoo_sparrow.options.swarms import Flock, Sparrows
 
@@ -37,7 +38,7 @@ CHAPTERS = {
     "Figures": ("plots",),
 }
 # The groups of options that are stated once, by their heading.
-SHARED = {
+SHARED: dict[str, type[Options]] = {
     "Constraint options": Constraints,
     "Reading options": Reading,
     "Item options": Itemising,
