@@ -1,5 +1,6 @@
-"""The examples in the docs and docstrings run; so do the wheel and the paper's quick mode."""
+"""The docs are true: their examples run, and the code is laid out as docs/design.md says."""
 
+import ast
 import doctest
 import importlib
 import os
@@ -10,6 +11,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 
 import matplotlib.pyplot as plt
 import pytest
@@ -21,7 +23,21 @@ from pymoo_sparrow.cli import main
 from pymoo_sparrow.rules.model.measures import ALIASES, MEASURES
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PACKAGE = ROOT / "pymoo_sparrow"
+# A folder imports only from those before it. `data` and `rules` stand for their own modules.
+FOLDERS = [
+    *("options", "algorithms", "data"),
+    *("data/files", "data/shapes", "data/columns", "data/items", "data/counting"),
+    *("rules/model", "rules/solvers", "rules/table", "rules/optimize"),
+    *("rules", "study", "plots", "cli"),
+]
+STRANGERS = {"data": {"algorithms"}, "study": {"data", "rules"}}
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -37,7 +53,10 @@ def test_a_pages_examples_run_and_its_links_lead_somewhere(page, tmp_path, monke
             result = CliRunner().invoke(main, shlex.split(line, comments=True))
             assert result.exit_code == 0, result.stderr
     plt.close("all")
-    assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!http)([^)#]+)", text))
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target), f"{target.name} has no #{anchor}"
 
 
 def test_docstring_examples():
@@ -60,23 +79,53 @@ def test_every_measure_is_documented():
     assert [name for name in [*MEASURES, *ALIASES] if f"`{name}`" not in page] == []
 
 
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path.name} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def folder_of(parts):
+    return next((name for name in ("/".join(parts[:2]), parts[0]) if name in FOLDERS), None)
+
+
 def test_imports_run_one_way():
-    allowed = {
-        "options": set(),
-        "algorithms": set(),
-        "data": set(),
-        "rules": {"data", "algorithms"},
-        "study": {"algorithms"},
-    }
-    allowed["plots"] = {"rules", "data", "algorithms", "study"}
-    for layer, below in allowed.items():
-        source = "".join(
-            path.read_text("utf-8") for path in (ROOT / "pymoo_sparrow" / layer).rglob("*.py")
-        )
-        assert set(
-            re.findall(r"^ *from pymoo_sparrow\.([a-z]\w*)", source, re.MULTILINE)
-        ) <= below | {layer, "options"}
-        assert layer != "data" or "from pymoo." not in source
+    wrong = []
+    for path in PACKAGE.glob("*/**/*.py"):
+        parts = path.relative_to(PACKAGE).parts
+        own, strangers = folder_of(parts), STRANGERS.get(parts[0], ())
+        for name in imports_of(path):
+            package, *inside = name.split(".")
+            if package == "pymoo_sparrow" and inside and not inside[0].startswith("_"):
+                used = folder_of(inside)
+                if used not in FOLDERS[: FOLDERS.index(own) + 1] or inside[0] in strangers:
+                    wrong.append((parts, name))
+            elif package == "pymoo" and parts[0] == "data":
+                wrong.append((parts, name))
+    assert wrong == []
+
+
+def test_the_design_page_lists_the_folders_in_that_order_and_names_real_files():
+    page = (ROOT / "docs" / "design.md").read_text("utf-8")
+    listed = re.findall(r"^\| `([a-z/]+)` \|.*\| `(\S+\.py)` \|$", page, re.MULTILINE)
+    assert [folder for folder, _ in listed] == [name for name in FOLDERS if name != "data"]
+    assert all((PACKAGE / folder / start).exists() for folder, start in listed)
+    for parent in ("", "data/", "rules/"):
+        found = {parent + path.parent.name for path in PACKAGE.glob(f"{parent}*/__init__.py")}
+        assert found <= set(FOLDERS)
+    named = re.findall(r"`([\w/]+\.py)`", page)
+    assert [
+        name for name in named if not (any(PACKAGE.rglob(name)) or (ROOT / name).exists())
+    ] == []
+
+
+def test_no_folder_has_more_than_about_twelve_modules():
+    modules = [*PACKAGE.rglob("*.py"), *(ROOT / "tests").rglob("*.py")]
+    sizes = Counter(path.parent for path in modules if not path.name.startswith("__"))
+    assert {folder: size for folder, size in sizes.items() if size > 13} == {}
 
 
 def test_the_wheel_holds_only_the_package_and_works_outside_the_checkout(tmp_path):
