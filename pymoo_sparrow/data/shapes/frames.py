@@ -32,6 +32,8 @@ def as_pandas(data: Any) -> Any:
 
     if isinstance(data, pa.RecordBatch):
         data = pa.table(data)
+    elif isinstance(data, pa.Array):
+        data = pa.chunked_array([data])
     foreign = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(foreign, nw.LazyFrame):
         foreign = foreign.collect()
@@ -39,9 +41,14 @@ def as_pandas(data: Any) -> Any:
         return as_pandas(foreign.to_frame().to_arrow()).iloc[:, 0]
     if not isinstance(foreign, nw.DataFrame):
         return data
+    table = foreign.to_arrow()
+    for k, field in enumerate(table.schema):
+        if pa.types.is_dictionary(field.type):  # Polars' codes are unsigned, and pandas' signed
+            signed = pa.dictionary(pa.int32(), field.type.value_type)
+            table = table.set_column(k, field.name, table.column(k).cast(signed))
     # As floats, which pandas would choose to hold a gap, large whole numbers would merge.
     whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    return foreign.to_arrow().to_pandas(types_mapper=whole.get, date_as_object=False)
+    return table.to_pandas(types_mapper=whole.get, date_as_object=False)
 
 
 def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ()) -> Source:
