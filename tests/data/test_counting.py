@@ -10,6 +10,8 @@ from scipy import sparse, stats
 
 from pymoo_sparrow import Transactions
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.packing import n_set, pack_rows
+from pymoo_sparrow.data.shapes.item_rows import from_sparse, pick_items
 from pymoo_sparrow.rules.model.fisher import p_values
 
 
@@ -26,6 +28,34 @@ def test_counts_of_common_and_rare_items_equal_plain_counts(n_rows):
         assert [data.rows(items.tolist()).tolist() for items in itemsets] == expected
         counts = data.store.count_each(itemsets)
         assert counts.tolist() == list(map(len, expected))
+
+
+@pytest.mark.parametrize("n_rows", [0, 1, 7, 63, 64, 65, 200])
+def test_row_r_is_packed_as_bit_r(n_rows):
+    held = np.random.default_rng(n_rows).random((n_rows, 3)).T < 0.5
+    expected = [
+        [sum(1 << int(r) for r in np.flatnonzero(own[k : k + 64])) for k in range(0, n_rows, 64)]
+        for own in held
+    ]
+    assert pack_rows(held).tolist() == expected and pack_rows(held[0]).tolist() == expected[0]
+    assert n_set(pack_rows(held)).tolist() == held.sum(axis=1).tolist()
+
+
+@pytest.mark.parametrize("amounts", [False, True])
+@pytest.mark.parametrize(
+    ("held", "lacked"), [([], []), ([4, 0, 0, -1], []), ([], [-1, 2]), ([3, -1, 1], [1, 1, -1, 4])]
+)
+def test_picked_items_are_those_columns_of_the_matrix(held, lacked, amounts):
+    matrix = np.random.default_rng(0).integers(0, 3, (40, 6))
+    matrix[:, -1] = 0  # what -1 picks
+    rows = from_sparse(sparse.csr_array(matrix[:, :-1]), amounts)
+    names = list(range(len(held + lacked)))
+    picked = pick_items(rows, names, np.array(held, int), np.array(lacked, int))
+    present = np.hstack([matrix[:, held] > 0, matrix[:, lacked] == 0])
+    found = np.split(picked.row_items, picked.row_start[1:-1])
+    assert [own.tolist() for own in found] == [np.flatnonzero(row).tolist() for row in present]
+    worth = np.hstack([matrix[:, held], 0 * matrix[:, lacked]])[present]
+    assert picked.values.tolist() == worth.tolist() if amounts else picked.values is None
 
 
 def test_counting_compiles_to_vector_popcount_where_the_processor_has_it():

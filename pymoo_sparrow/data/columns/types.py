@@ -28,6 +28,13 @@ def are_whole(levels: np.ndarray) -> bool:
     return kind in "iuO" or (kind == "f" and bool((levels == np.floor(levels)).all()))
 
 
+def indexable(series: pd.Series) -> pd.Series:
+    """The same values, in a dtype that pandas can make an index of."""
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    return series.astype(np.float32) if series.dtype == np.float16 else series
+
+
 class Cells(NamedTuple):
     """A column as it came: its distinct values, and each row's place among them (-1 if missing).
 
@@ -39,12 +46,8 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, name: str, series: pd.Series) -> Self:
-        if isinstance(series.dtype, pd.SparseDtype):
-            series = series.sparse.to_dense()
-        if series.dtype == np.float16:
-            series = series.astype(np.float32)
         try:
-            codes, found = pd.factorize(series)
+            codes, found = pd.factorize(indexable(series))
         except (TypeError, NotImplementedError):
             raise TypeError(
                 f"column {name!r} holds lists or other containers; "
@@ -68,7 +71,8 @@ class Cells(NamedTuple):
             return self._replace(values=_number_array(self.values.tolist()))
         if held in _PYTHON_DATES:
             local = [pd.Timestamp(value).tz_localize(None) for value in self.values]
-            return self._replace(values=pd.DatetimeIndex(local).to_numpy())
+            unit = "ns" if any(one.nanosecond for one in local) else "us"  # ns end in 2262
+            return self._replace(values=pd.DatetimeIndex(local, dtype=f"M8[{unit}]").to_numpy())
         return self
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow.data.columns.types import indexable
 from pymoo_sparrow.data.counting.coded import RowsInParts
 from pymoo_sparrow.data.counting.partitions import Partitions, Slices
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
@@ -52,7 +53,7 @@ def _random_rows(frame: pd.DataFrame, k: int, draw: _Draw) -> pd.DataFrame:
 
 
 def _value_counts(frame: pd.DataFrame, _: int, columns: list[Any]) -> list[pd.Series]:
-    return [frame[name].value_counts() for name in columns]
+    return [indexable(frame[name]).value_counts() for name in columns]
 
 
 def _rare_rows(
@@ -60,9 +61,12 @@ def _rare_rows(
 ) -> pd.DataFrame:
     """Rows outside the random sample, each by its rarest value's chance; and every value once."""
     draws, wanted = draw.chances(frame, k, _RARE), np.zeros(len(frame), bool)
-    for name, by_value in chances.items():
-        rows = np.flatnonzero(frame[name].isin(by_value.index))
-        values = frame[name].iloc[rows]
+    for name, shared in chances.items():
+        # An index builds its hash table on first use, which is not safe in several threads.
+        by_value = shared.set_axis(shared.index.copy(deep=True))
+        column = indexable(frame[name])
+        rows = np.flatnonzero(column.isin(by_value.index))
+        values = column.iloc[rows]
         lucky = draws[rows] < by_value.reindex(values.to_numpy()).to_numpy()
         wanted[rows[lucky | ~values.duplicated().to_numpy()]] = True
     return frame[wanted & ~draw.is_drawn(frame, k)]
@@ -73,7 +77,7 @@ def _rare_chances(parts: Slices, random: pd.DataFrame, share: float) -> dict[Any
     few = [name for name, values in random.items() if values.nunique() <= _MOST_VALUES // 4]
     rare = {}
     for name, tallies in zip(few, zip(*parts.gather(_value_counts, few), strict=True), strict=True):
-        counts = pd.concat(tallies).groupby(level=0, observed=True).sum()
+        counts = pd.concat(tallies).groupby(level=0, observed=True, sort=False).sum()
         finely_measured = random[name].dtype.kind in "iuf" and random[name].nunique() > _FEW_NUMBERS
         if len(counts) <= _MOST_VALUES and not finely_measured:
             rare[name] = counts[(counts > 0) & (counts * share < RARE_ROWS)]
