@@ -111,10 +111,14 @@ class Table:
     def _meaning(self, label: Hashable) -> OnColumn:
         condition = condition_of(label)
         if isinstance(condition, OnColumn) and is_on_table(label, self.columns):
-            return condition
+            if type(condition.column) is not ColumnType:
+                return condition
+            name = self.columns.matching(condition.column.name)[0]
+            return replace(condition, column=self._type_for(name, condition))
         if flags := self.columns.matching(label):
             return Flag(Numbers(str(flags[0])))
-        if (parsed := parse(label, self.columns)) is None:
+        # Its text could also be read as a condition on another column.
+        if isinstance(condition, OnColumn) or (parsed := parse(label, self.columns)) is None:
             raise ValueError(
                 f"the rules use {label!r}, but the table has no such column: "
                 f"it has {listed(self.frame.columns)}"

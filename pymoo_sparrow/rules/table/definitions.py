@@ -1,6 +1,6 @@
 """What a rule's items mean, as rule files store it: each condition, with its column's type."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from pymoo_sparrow.data.items.conditions import NEGATION, Condition, Label, Mayb
 
 # These names, and those of the classes' fields, are part of the format.
 _KINDS: dict[str, type] = {
+    "any": types.ColumnType,  # left to the data, for a version 1 file does not say
     "text": types.Text,
     "numbers": types.Numbers,
     "dates": types.Dates,
@@ -51,10 +52,18 @@ def may_negate(item: Hashable) -> bool:
     return isinstance(item, str) and item.startswith(NEGATION)
 
 
-def defined(item: Any, definitions: dict[str, Any] | None) -> Hashable:
-    """A stored item with its meaning. Version 1 files, which have no definitions, give None."""
+def _from_version_1(item: Any, fuzzy: dict[str, Any]) -> Hashable:
+    if isinstance(item, str) and item in fuzzy:
+        name, *shape = restored(fuzzy[item])
+        term = item.removeprefix(f"{name} is ")
+        return Label(conditions.Fuzzy(types.ColumnType(name), term, *shape), item)
+    return Label(MaybeNegated(item)) if may_negate(item) else restored(item)
+
+
+def defined(item: Any, definitions: dict[str, Any] | None, about: Mapping[Any, Any]) -> Hashable:
+    """A stored item with its meaning. Version 1 files have no definitions, but only `about`."""
     if definitions is None:
-        return Label(MaybeNegated(item)) if may_negate(item) else restored(item)
+        return _from_version_1(item, about.get("fuzzy", {}))
     if not isinstance(item, str) or item not in definitions:
         return restored(item)
     if not isinstance(condition := restored(definitions[item]), Condition):

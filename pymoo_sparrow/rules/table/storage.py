@@ -200,7 +200,9 @@ def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
             if not all(isinstance(cell, list) for cell in table[side]):
                 raise ValueError(f'its {side} must be lists like ["tea", "jam"]')
             pairs = zip(table[side], definitions, strict=True)
-            sets = [frozenset(defined(item, own) for item in cell) for cell, own in pairs]
+            sets = [
+                frozenset(defined(one, own, table.attrs) for one in cell) for cell, own in pairs
+            ]
             table[side] = pd.Series(sets, table.index, object)
     except (ValueError, TypeError, KeyError) as error:
         raise ValueError(f"{path.name} cannot be read as a rule file: {error}") from None
