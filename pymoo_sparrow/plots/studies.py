@@ -134,7 +134,9 @@ def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = 
     return figure
 
 
-def plot_critical_difference(study: "Study", metric: str | None = None, **options: Any) -> Figure:
+def plot_critical_difference(
+    study: "Study", metric: str | None = None, *, blocks: str | None = None, alpha: float = 0.05
+) -> Figure:
     """Draw the mean ranks. A bar joins algorithms that Nemenyi's test cannot tell apart.
 
     Parameters
@@ -143,10 +145,10 @@ def plot_critical_difference(study: "Study", metric: str | None = None, **option
         What `compare` returned.
     metric
         As for the methods of `Study`.
-    **options
-        `blocks` and `alpha`, as for `Study.ranks`.
+    blocks, alpha
+        As for `Study.ranks`.
     """
-    table = study.ranks(metric, **options)
+    table = study.ranks(metric, blocks=blocks, alpha=alpha)
     ranks, distance, n = (
         table["mean_rank"].to_numpy(),
         table.attrs["critical_difference"],

@@ -73,6 +73,8 @@ def compare(
         if algorithm.problem is not None:
             raise ValueError(f"algorithm {name!r} is already set up; pass a fresh one")
     termination, budget = _equal_budget(termination, algorithms)
+    if n_jobs is not None:
+        _checks.jobs("n_jobs", n_jobs)
     listed = range(_checks.whole("seeds", seeds, 1)) if not isinstance(seeds, Iterable) else seeds
     seeds = [_checks.whole("a seed", seed, 0) for seed in listed]
     if not seeds or len(set(seeds)) < len(seeds):
