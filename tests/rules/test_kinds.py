@@ -14,6 +14,7 @@ from experiments.common import ADULT_COLUMNS
 from pymoo_sparrow import (
     AWSSA,
     ARMProblem,
+    RowSampling,
     RuleSSA,
     exact_front,
     load_rules,
@@ -22,6 +23,7 @@ from pymoo_sparrow import (
     score_rules,
 )
 from tests import plain
+from tests.algorithms.seeds import SEEDS, median_of
 from tests.samples import linked_table
 
 THREE = ["support", "confidence", "lift"]
@@ -40,15 +42,20 @@ KINDS = {
 
 
 @pytest.mark.parametrize(
-    "algorithm", [AWSSA(), NSGA2(20), RuleSSA()], ids=lambda a: type(a).__name__
+    "algorithm",
+    [AWSSA(), NSGA2(20, sampling=RowSampling()), RuleSSA()],
+    ids=lambda a: type(a).__name__,
 )
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_algorithm_solves_each_kind_and_its_rules_score_the_same_again(kind, algorithm):
     data, options = KINDS[kind]
     problem = ARMProblem(data, **options)
-    res = minimize(problem, algorithm, ("n_gen", 25), seed=1)
-    np.testing.assert_allclose(problem.evaluate(res.X, return_values_of=["F"]), res.F)
-    rules = problem.rules(res.X)
+    runs = [minimize(problem, algorithm, ("n_gen", 25), seed=seed) for seed in SEEDS]
+    solved = [res for res in runs if res.X is not None]
+    assert len(solved) >= 3  # a short run may never meet a significant rule
+    X, F = np.vstack([res.X for res in solved]), np.vstack([res.F for res in solved])
+    np.testing.assert_allclose(problem.evaluate(X, return_values_of=["F"]), F)
+    rules = problem.rules(X)
     assert len(rules) and rules["confidence"].min() >= options.get("min_confidence", 0) - 1e-9
     worth = {name: options[name] for name in ("weights", "utility") if name in options}
     pd.testing.assert_frame_equal(score_rules(rules, data, **worth), rules)
@@ -77,10 +84,9 @@ def test_the_search_finds_the_front_of_all_intervals_on_a_small_table():
     c, a, b = counts.T
     best = counts[moocore.is_nondominated(np.column_stack((c, c / a, c / (a * b))), maximise=True)]
     problem = ARMProblem(table, numeric="intervals")
-    found = plain.as_counts(
-        problem.rules(minimize(problem, RuleSSA(), ("n_gen", 40), seed=1).X), 60
-    )
-    assert set(found.values()) == set(map(tuple, best))
+    runs = [minimize(problem, RuleSSA(), ("n_gen", 40), seed=seed) for seed in SEEDS]
+    found = [set(plain.as_counts(problem.rules(res.X), 60).values()) for res in runs]
+    assert found.count(set(map(tuple, best))) >= 3
 
 
 def test_a_bound_that_does_nothing_is_not_printed():
@@ -105,7 +111,10 @@ def test_a_planted_box_is_recovered(seed):
     box = table["a"].between(0.2, 0.5) & table["d"].between(0.55, 0.85)
     rules = mine_rules(table.assign(y=np.where(box, "in", "out")), target="y=in")
     assert ((rules["count"] >= 0.97 * box.sum()) & (rules["confidence"] >= 0.98)).any()
-    assert {label.split()[2] for side in rules["antecedents"] for label in side} == {"a", "d"}
+    assert {one.condition.column.name for side in rules["antecedents"] for one in side} == {
+        "a",
+        "d",
+    }
 
 
 def test_one_column_is_found_among_120():
@@ -144,13 +153,16 @@ def test_fuzzy_significance_and_certainty_follow_the_surveys_equations(tmp_path)
         pd.testing.assert_frame_equal(score_rules(load_rules(tmp_path / name), TABLE), rules)
 
 
-def front_points(values):
-    values = np.array(values, float).round(9)
-    return (
-        set(map(tuple, values[moocore.is_nondominated(values, maximise=True)]))
-        if values.shape[1] > 1
-        else {(values.max(),)}
-    )
+def assert_is_the_front(found, every):
+    """Each point of the front once, and no other."""
+    found, every = np.array(found, float), np.unique(np.array(every, float), axis=0)
+    # Sums in another order differ in the last digit, and rounding could fall between them.
+    same = np.isclose(every[:, None], every, rtol=1e-9, atol=1e-12)
+    as_good = (same | (every[:, None] > every)).all(axis=2)
+    dominated = (as_good & ~same.all(axis=2)).any(axis=0)
+    front = every[~dominated & ~np.triu(same.all(axis=2), 1).any(axis=0)]
+    matches = np.isclose(found[:, None], front, rtol=1e-9, atol=1e-12).all(axis=2)
+    assert len(found) == len(front) and matches.any(axis=0).all()
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -170,13 +182,13 @@ def test_weighted_and_utility_fronts_equal_brute_force(seed):
         (mass(x | y), mass(x | y) / mass(x), mass(x | y) / mass(x) / mass(y)) for x, y in rules
     ]
     found = exact_front(ARMProblem(baskets, time=-ages, decay=0.3))
-    assert front_points(found[THREE]) == front_points(timely)
+    assert_is_the_front(found[THREE], timely)
     worth = [
         (c * sum(PRICES[i] for i in x | y), c / a, c * n / a / b)
         for (x, y), (c, a, b) in rules.items()
     ]
     found = exact_front(ARMProblem(baskets, utility=PRICES))
-    assert front_points(found[["utility", "confidence", "lift"]]) == front_points(worth)
+    assert_is_the_front(found[["utility", "confidence", "lift"]], worth)
 
 
 def surprise(counts):
@@ -199,14 +211,13 @@ def test_fronts_of_other_objectives_equal_brute_force(objectives):
         names = [getattr(one, "__name__", one) for one in objectives]
         every = score_rules(list(plain.admitted(baskets)), baskets, measures=objectives)
         found = exact_front(ARMProblem(baskets, objectives=objectives))
-        assert front_points(found[names]) == front_points(every[names])
-        assert len(found) == len(front_points(every[names]))
+        assert_is_the_front(found[names], every[names])
 
 
 def test_one_objective_suits_pymoos_single_objective_algorithms():
     problem = ARMProblem(plain.random_baskets(4), objectives="confidence_plus_support")
-    res = minimize(problem, PSO(), ("n_gen", 30), seed=1)
-    assert -res.F[0] == exact_front(problem)["confidence_plus_support"][0]
+    best = exact_front(problem)["confidence_plus_support"][0]
+    assert -median_of(np.min, problem, PSO(), ("n_gen", 30)) == pytest.approx(best)
 
 
 def test_objectives_without_bounds_are_searched_and_say_so():
@@ -219,6 +230,34 @@ def test_a_negative_rule():
     baskets = [["tea", "jam"], ["tea"], ["coffee"], ["coffee", "jam"], ["jam"], ["water"]] * 30
     found = plain.pairs(mine_rules(baskets, negate=["coffee"], target="not coffee"))
     assert found == [({"tea"}, {"not coffee"})]
+
+
+@pytest.mark.parametrize("negate", [True, "b"])
+@pytest.mark.parametrize(
+    "worth",
+    [{"weights": "t"}, {"time": "t", "half_life": 20}, {"utility": "t", "weights": "w"}],
+    ids=" ".join,
+)
+def test_the_long_shape_with_negations_is_weighed_as_its_baskets_are(negate, worth):
+    baskets = [basket for basket in plain.random_baskets(4) if basket]
+    lines = pd.DataFrame(
+        [(f"n{k}", item, k + 1, k + 1) for k, basket in enumerate(baskets) for item in basket],
+        columns=["id", "item", "t", "w"],
+    )
+    by_basket = np.arange(len(baskets)) + 1
+    columns = {"weights": by_basket, "time": by_basket, "utility": True}
+    options = {"negate": negate, "per_consequent": True, "alpha": None}
+    rules = mine_rules(lines, id="id", item="item", **worth, **options)
+    amounts = [dict.fromkeys(basket, k) for basket, k in zip(baskets, by_basket, strict=True)]
+    usual = mine_rules(amounts, **{k: columns.get(k, v) for k, v in worth.items()}, **options)
+    assert {"not b"} in rules["consequents"].tolist()
+    pd.testing.assert_frame_equal(rules, usual)
+    assert score_rules(rules, lines, rows=True)["rows"][0][0].startswith("n")
+
+
+def test_a_negation_that_would_print_like_an_item_is_refused():
+    with pytest.raises(ValueError, match="two items are both called 'not bad'"):
+        mine_rules([["bad"], ["not bad", "tea"]], negate="bad")
 
 
 def test_a_rare_rule_is_hidden_by_common_ones_until_asked_for():

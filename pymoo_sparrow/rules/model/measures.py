@@ -105,7 +105,10 @@ def recall(c: Counts) -> np.ndarray:
 
 
 def lift(c: Counts) -> np.ndarray:
-    return lift_of(c.both, c.antecedent, c.consequent, c.n)
+    # Cancelled by hand, or rounding in sums of weights would rank sure rules that are tied.
+    is_sure = (c.both > 0) & (c.both == np.minimum(c.antecedent, c.consequent))
+    usual = lift_of(c.both, c.antecedent, c.consequent, c.n)
+    return np.where(is_sure, c.n / np.maximum(c.antecedent, c.consequent), usual)
 
 
 def added_value(c: Counts) -> np.ndarray:
