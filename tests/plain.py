@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from fractions import Fraction
 from functools import cache
 
@@ -12,7 +13,7 @@ import numpy as np
 def random_baskets(seed, n_items=6):
     """Small baskets with planted associations, near-copies and sometimes a constant item."""
     rng = np.random.default_rng(seed)
-    n_rows = int(rng.choice([8, 25, 90, 300]))
+    n_rows = max(int(rng.choice([8, 25, 90, 300])), n_items)
     held = rng.random((n_rows, n_items)) < rng.uniform(0.15, 0.7, n_items)
     for _ in range(3):
         i, j, k = rng.choice(n_items, 3, replace=False)
@@ -23,8 +24,25 @@ def random_baskets(seed, n_items=6):
     return [{"abcdefghij"[k] for k in np.flatnonzero(row)} for row in held]
 
 
+def tall_baskets(seed):
+    """The same in 1,100 rows, with two or three items on only four of them."""
+    rng = np.random.default_rng(seed)
+    common = random_baskets(seed)
+    rare = set(rng.choice(list("abcdef"), 2 + seed % 2, replace=False).tolist())
+    baskets = [common[k] - rare for k in rng.integers(len(common), size=1100)]
+    rows = rng.choice(len(baskets), 5, replace=False)
+    for item in sorted(rare):
+        for row in rng.choice(rows, 4, replace=False):
+            baskets[row].add(item)
+    return baskets
+
+
+_choose = cache(math.comb)
+
+
+@cache
 def fisher(both, a, b, n):
-    ways = sum(math.comb(a, k) * math.comb(n - a, b - k) for k in range(both, min(a, b) + 1))
+    ways = sum(_choose(a, k) * _choose(n - a, b - k) for k in range(both, min(a, b) + 1))
     return ways / math.comb(n, b)
 
 
@@ -53,7 +71,8 @@ def admitted(
         left -= right
     single = bool(target) or per_consequent
     longest = max(2, *(len(basket & (left | right)) for basket in baskets))
-    count = cache(lambda itemset: sum(itemset <= basket for basket in baskets))
+    distinct = Counter(map(frozenset, baskets))
+    count = cache(lambda itemset: sum(k for basket, k in distinct.items() if itemset <= basket))
 
     possible = []
     for sides in itertools.product(range(3), repeat=len(items)):

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pymoo_sparrow import RuleClassifier
-from tests import plain
+from tests import awkward, plain
 
 
 @parametrize_with_checks([RuleClassifier(max_work=0.01)])
@@ -26,8 +27,11 @@ def noisy_table(seed):
 
 
 def test_it_learns_a_short_list_from_a_mixed_table_and_names_each_rule():
-    model, (X, y) = RuleClassifier().fit(*noisy_table(0)), noisy_table(1)
-    assert model.score(X, y) > 0.94 and len(model.rules_) <= 6
+    models = [RuleClassifier(random_state=seed).fit(*noisy_table(seed)) for seed in range(5)]
+    model, (X, y) = models[0], noisy_table(5)
+    # Without the rule on two columns, the score would be about 0.87.
+    assert np.median([one.score(X, y) for one in models]) > 0.94
+    assert np.median([len(one.rules_) for one in models]) <= 6
     fires = [
         np.all([plain.holds(label, X) for label in items] or [[True] * 600], axis=0)
         for items in model.rules_["antecedents"]
@@ -36,3 +40,46 @@ def test_it_learns_a_short_list_from_a_mixed_table_and_names_each_rule():
     assert [text.rpartition(" -> ")[2] for text in model.explain(X)] == model.predict(X).tolist()
     assert model.predict_proba(X).min() > 0
     assert len(RuleClassifier(max_rules=2).fit(X, y).rules_) == 2
+
+
+@pytest.mark.parametrize("name", [None, "size", "id", "row_number", "Unnamed: 0", "zip"])
+@pytest.mark.parametrize("values", [np.arange(100), np.arange(1, 101), np.arange(100.0)[::-1]])
+def test_a_feature_that_looks_like_row_numbers_is_used(name, values):
+    X, y = values[:, None] if name is None else pd.DataFrame({name: values}), values >= 50
+    assert RuleClassifier().fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("kind", awkward.QUANTITIES)
+def test_it_separates_the_values_of_any_dtype(kind):
+    ranks = np.random.default_rng(0).permutation(100)
+    X, y = pd.DataFrame({"v": awkward.QUANTITIES[kind](ranks)}), (ranks > 30) & (ranks < 70)
+    assert RuleClassifier(max_work=0.02).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("seen", "classes", "batch", "expected"),
+    [
+        (["1.10", "1.1", "beta"], "noo", ["1.1", *(f"1.{k}" for k in range(10, 40))], "on"),
+        (["01", "1", "x"], "noo", ["1", "01", *map(str, range(2, 40))], "on"),
+        (["01/02/2021", "02/03/2021", "25/03/2021"], "noo", ["02/03/2021", "01/02/2021"], "on"),
+        (["Red", "blue", "green"], "noo", ["blue", "RED", "RED", "red"], "onnn"),
+        ([1.5, 2.5, 9.5], "noo", ["9.5", "1.5", "n/a", None], "on"),
+        ([1, 2, 9], "noo", [9, 1, 0.5, None], "on"),
+    ],
+)
+def test_a_prediction_does_not_depend_on_the_rest_of_the_batch(seen, classes, batch, expected):
+    model = RuleClassifier().fit(pd.DataFrame({"v": seen * 30}), list(classes) * 30)
+    together = model.predict(pd.DataFrame({"v": batch})).tolist()
+    assert together[: len(expected)] == list(expected)
+    assert [model.predict(pd.DataFrame({"v": [cell]}))[0] for cell in batch] == together
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_nor_does_it_in_an_awkward_table(seed):
+    rng = np.random.default_rng(seed)
+    hidden = rng.random(120)
+    X = pd.DataFrame({name: awkward.column(rng, hidden) for name in awkward.LIKE_LABELS[:5]})
+    model = RuleClassifier(max_work=0.02).fit(X, (hidden * 3).astype(int))
+    deciding = model.apply(X)
+    assert np.bincount(deciding).tolist() == model.rules_["count"].tolist() != [120]
+    assert [model.apply(X[k : k + 1])[0] for k in range(30)] == deciding[:30].tolist()

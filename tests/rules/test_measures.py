@@ -57,10 +57,10 @@ def test_edge_cases(cells, expected):
 
 
 def test_the_lift_interval_covers_the_truth_95_times_in_100():
-    draws = np.random.default_rng(0).multinomial(400, [0.15, 0.15, 0.2, 0.5], 200)
+    draws = np.random.default_rng(0).multinomial(400, [0.15, 0.15, 0.2, 0.5], 600)
     bounds = np.array([measured(*cells)[["lift_low", "lift_high"]] for cells in draws])
     truth = 0.15 / (0.3 * 0.35)
-    assert 0.91 <= ((bounds[:, 0] <= truth) & (truth <= bounds[:, 1])).mean() <= 0.99
+    assert 0.92 <= ((bounds[:, 0] <= truth) & (truth <= bounds[:, 1])).mean() <= 0.98
 
 
 def test_mlxtends_columns_equal_mlxtends():

@@ -3,13 +3,16 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from pymoo_sparrow import NoRulesWarning, mine_rules, score_rules
+from pymoo_sparrow.rules.model.space import MAX_LENGTH
 from pymoo_sparrow.rules.solvers.proof import Proof
+from tests.algorithms.seeds import SEEDS
 from tests.plain import pairs
 from tests.samples import linked_table
 
@@ -36,24 +39,36 @@ def baskets(text):
 )
 def test_shuffled_columns_give_no_rules_in_any_mode(options):
     rng, table = np.random.default_rng(0), linked_table(0)
-    assert len(mine_rules(table, **options)) or "max_support" in options
+    table.loc[:11, ["kind", "z"]] = ["rare", 4]  # so that every mode has a rule to find
+    assert len(mine_rules(table, **options))
     shuffled = (table.apply(lambda column: rng.permutation(column.to_numpy())) for _ in range(20))
-    assert sum(len(mine_rules(frame, **options)) > 0 for frame in shuffled) <= 1
+    # At alpha 0.05 one of the 20 may have rules; without the tests, all do.
+    assert sum(len(mine_rules(frame, **options)) > 0 for frame in shuffled) <= 2
 
 
 @pytest.mark.parametrize("planted", [[200, 201], [200, 201, 202]])
 def test_a_rare_planted_rule_is_found_unpadded(planted):
-    rng = np.random.default_rng(1)
-    held = rng.random((30_000, 203)) < np.r_[rng.uniform(0.005, 0.08, 200), [0.01] * 3]
-    held[np.ix_(range(45), planted)] = True
-    itemsets = [left | right for left, right in pairs(mine_rules(held))]
-    assert set(planted) in itemsets
-    assert all(itemset <= set(planted) for itemset in itemsets)
+    n_with_others = 0
+    for rng in map(np.random.default_rng, SEEDS):
+        held = rng.random((30_000, 203)) < np.r_[rng.uniform(0.005, 0.08, 200), [0.01] * 3]
+        held[np.ix_(range(45), planted)] = True
+        itemsets = [left | right for left, right in pairs(mine_rules(held))]
+        assert set(planted) in itemsets
+        n_with_others += any(itemset - set(planted) for itemset in itemsets)
+    assert n_with_others <= 1  # alpha allows a false discovery now and then
 
 
 def test_memory_follows_the_non_zeros():
-    rules = mine_rules([[i, i + 1] for i in range(200_000)] + [["a", "b"]] * 50)
-    assert pairs(rules) == [({"a"}, {"b"})]
+    chain = [[i, i + 1] for i in range(100_000)] + [["a", "b"]] * 50
+    assert pairs(mine_rules(chain)) == [({"a"}, {"b"})]  # untraced, for it may compile
+    tracemalloc.start()
+    try:
+        mine_rules(chain, n_jobs=1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    # A bit for each row and item would be 6,250 bytes for each of the 200,000 occurrences.
+    assert peak / 200_000 < 1500
 
 
 def test_a_longer_twin_and_a_mirror_image_are_not_reported():
@@ -104,6 +119,13 @@ def test_when_nothing_passes_the_table_is_empty_and_says_why(data, options, reas
     assert rules.empty and rules.dtypes.equals(usual.dtypes)
 
 
+@pytest.mark.parametrize("length", [MAX_LENGTH, MAX_LENGTH + 1, 2 * MAX_LENGTH])
+@pytest.mark.parametrize("options", [{}, {"target": 0}, {"max_len": 2, "antecedents": [0, 1]}])
+def test_a_row_longer_than_any_rule_does_not_break_the_diagnosis(length, options):
+    with pytest.warns(NoRulesWarning, match="No rules"):
+        assert mine_rules([list(range(length)), [0], [1]], **options).empty
+
+
 def test_the_output_does_not_depend_on_the_hash_seed():
     code = (
         "from pymoo_sparrow import mine_rules\n"
@@ -144,9 +166,9 @@ def test_a_front_too_costly_to_prove_is_searched_and_says_so():
 
 
 def test_max_rules_thins_the_front():
-    table = linked_table(0, 3000)
-    whole, few = mine_rules(table, numeric="bins"), mine_rules(table, numeric="bins", max_rules=3)
-    assert len(few) == 3 < len(whole) and all(rule in pairs(whole) for rule in pairs(few))
+    rarer_and_rarer = [[f"a{size}", f"b{size}"] for size in range(20, 90, 10) for _ in range(size)]
+    whole, few = mine_rules(rarer_and_rarer), mine_rules(rarer_and_rarer, max_rules=3)
+    assert (len(few), len(whole)) == (3, 7) and all(rule in pairs(whole) for rule in pairs(few))
 
 
 def test_the_callers_data_is_never_changed():

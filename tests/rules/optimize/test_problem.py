@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from itertools import product
 
 import moocore
 import numpy as np
@@ -24,9 +25,11 @@ from pymoo_sparrow import (
     score_rules,
 )
 from tests import plain
+from tests.algorithms.seeds import SEEDS, RandomSearch, median_of
 
 PAPER = {"iris": 43, "australian": 98, "flag": 340, "abalone": 83, "wine": 117}
 BASKETS = plain.random_baskets(4, n_items=9)
+FROM_ROWS = [AWSSA(), NSGA2(30, sampling=RowSampling())]
 
 
 @pytest.mark.parametrize("repair", [True, False])
@@ -60,16 +63,25 @@ def test_the_repair_equals_a_plain_one_and_always_gives_a_rule():
             assert (rule["antecedents"], rule["consequents"]) == expected
 
 
-@pytest.mark.parametrize("algorithm", [AWSSA(), NSGA2(30), NSGA2(30, sampling=RowSampling())])
-@pytest.mark.parametrize("options", [{}, {"repair": False}, {"alpha": 0.05, "target": "b"}])
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        *product(FROM_ROWS, [{}, {"repair": False}, {"alpha": 0.05, "target": "b"}]),
+        # From blind vectors a short run seldom meets a significant rule.
+        *product([NSGA2(30)], [{}, {"repair": False}, {"min_count": 3}]),
+    ],
+)
 def test_any_algorithm_returns_only_valid_rules(algorithm, options):
-    problem = ARMProblem(BASKETS, **options)
-    res = minimize(problem, algorithm, ("n_gen", 15), seed=1)
-    assert (res.F < 0).all()
-    assert all(len(problem.rules(x)) == 1 for x in res.X)
-    table = problem.rules(np.vstack([res.X, res.X]))
+    baskets = BASKETS + [{"a", "b"}, {"c"}] * 100  # so that some rule is significant
+    problem = ARMProblem(baskets, **options)
+    runs = [minimize(problem, algorithm, ("n_gen", 15), seed=seed) for seed in SEEDS]
+    solved = [res for res in runs if res.X is not None]
+    assert len(solved) >= 3 and all((res.F < 0).all() for res in solved)
+    X = np.vstack([res.X for res in solved])
+    assert all(len(problem.rules(x)) == 1 for x in np.unique(X, axis=0)[:50])
+    table = problem.rules(np.vstack([X, X]))
     assert not table.duplicated(["antecedents", "consequents"]).any()
-    pd.testing.assert_frame_equal(score_rules(table, BASKETS), table)
+    pd.testing.assert_frame_equal(score_rules(table, baskets), table)
 
 
 def test_every_form_of_the_same_data_gives_the_same_front():
@@ -128,6 +140,20 @@ def test_bad_input_gets_an_error_that_names_the_cause(data, options, message):
         ARMProblem(data, **options)
 
 
+@pytest.mark.parametrize("text", ["cp1252", "latin-1", "mac_roman"])
+def test_encoding_names_the_files_or_the_vectors_or_both(tmp_path, text):
+    (path := tmp_path / "t.csv").write_text("a,b\n" + "é,p\nx,q\n" * 20, text)
+    for encoding in ({}, {"encoding": "bits"}):
+        with pytest.raises(ValueError, match="such as encoding='cp1252'"):
+            ARMProblem(path, **encoding)
+    for encoding, vtype in [(text, float), (("bits", text), bool), ([text, "real"], float)]:
+        problem = ARMProblem(path, encoding=encoding)
+        assert "a=é" in problem.transactions.items and problem.vtype is vtype
+    for encoding in ("bit", ("bits", "real"), (text, "utf-8"), 7):
+        with pytest.raises(ValueError, match=r"encoding must be one of 'real', 'bits' or a text"):
+            ARMProblem(path, encoding=encoding)
+
+
 def test_a_value_exactly_on_a_threshold_passes():
     baskets = [["a", "b"]] * 7 + [["a"]] * 3 + [["b"]] * 15 + [["c"]] * 75
     on = {"min_support": 0.07, "max_support": 0.07, "min_confidence": 0.7, "min_count": 7}
@@ -164,11 +190,20 @@ def test_the_papers_run_reaches_its_share_and_survives_a_recount(shared):
         frame = load_table(name, shared / "data" / "paper")
         problem = get_problem(name, data_dir=shared / "data" / "paper")
         assert problem.n_var == 2 * n_items
-        res = minimize(problem, AWSSA(pop_size=30), ("n_gen", 100), seed=1)
-        shares.append(share(res.F, reference(shared, name), len(frame)))
-        rules = problem.rules(res.X)
+        ours, blind = (
+            [minimize(problem, algorithm(pop_size=30), ("n_gen", 100), seed=k) for k in SEEDS]
+            for algorithm in (AWSSA, RandomSearch)
+        )
+        exact = reference(shared, name)
+        shares += [
+            [share(res.F, exact, len(frame)) for res in pair]
+            for pair in zip(ours, blind, strict=True)
+        ]
+        rules = problem.rules(np.vstack([res.X for res in ours]))
         assert plain.as_counts(rules, len(frame)) == plain.recount(rules, frame)
-    assert np.mean(shares) >= 0.40
+    # The repair alone gives much of the front, so blind sampling must be beaten too.
+    of_ours, of_blind = np.mean(shares, axis=0)
+    assert of_ours >= max(0.5, of_blind + 0.01)
 
 
 OTHERS = {"mushroom": "mushroom.dat", "groceries": "groceries.csv", "sonar": "sonar.csv"}
@@ -184,4 +219,4 @@ def test_the_reference_fronts_are_reproduced_and_nearly_reached_by_search(shared
     front = exact_front(problem)
     assert sorted(plain.as_counts(front, n).values()) == sorted(map(tuple, expected))
     assert front.attrs["summary"].endswith("is better.")
-    assert share(minimize(problem, RuleSSA(), ("n_gen", 150), seed=1).F, expected, n) >= 0.99
+    assert median_of(lambda F: share(F, expected, n), problem, RuleSSA(), ("n_gen", 150)) >= 0.99
