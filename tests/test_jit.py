@@ -1,0 +1,106 @@
+"""Compiled code is never stale, and needs neither a cache nor the compiler."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pymoo_sparrow
+from pymoo_sparrow import mine_rules
+from pymoo_sparrow.rules.table.storage import to_csv
+from tests.conftest import ROOT
+from tests.samples import linked_table
+
+# The cheapest kernel that holds a helper and a constant from other files.
+PROBE = """
+from pymoo_sparrow._jit import kernel
+from pymoo_sparrow.data.counting.packing import LAST_PLAIN, word_of
+
+@kernel
+def probe(row):
+    return word_of(row), LAST_PLAIN
+"""
+RUN = "from pymoo_sparrow.probe import probe; print(*probe(640), len(probe.stats.cache_hits))"
+
+
+def python(code, folder, **environment):
+    """What the code prints. The package in `folder` comes before the installed one."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("NUMBA_", "XDG_"))}
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", code],
+        cwd=folder,
+        env=inherited | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.fixture
+def package(tmp_path):
+    copy = tmp_path / "pymoo_sparrow"
+    source = Path(pymoo_sparrow.__file__).parent
+    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    (copy / "probe.py").write_text(PROBE)
+    return copy
+
+
+def test_an_edit_to_another_file_is_never_hidden_by_the_cache(package):
+    def edit(old, new):
+        path = package / "data/counting/packing.py"
+        path.write_text(path.read_text().replace(old, new))
+
+    assert python(RUN, package.parent) == f"10 {2**25 - 1} 0\n"
+    assert python(RUN, package.parent) == f"10 {2**25 - 1} 1\n"
+    edit("row >> 6", "row >> 7")
+    assert python(RUN, package.parent) == f"5 {2**25 - 1} 0\n"
+    edit("2**_LOW_SHIFT - 1", "3")
+    assert python(RUN, package.parent) == "5 3 0\n"
+    assert python(RUN, package.parent, NUMBA_BOUNDSCHECK="1") == "5 3 0\n"
+
+
+def test_bounds_checks_reach_a_kernels_helpers(package):
+    code = """
+import numpy as np
+from pymoo_sparrow._jit import njit
+from pymoo_sparrow.data.counting.packing import has_row
+try:
+    njit(lambda words: has_row(words, 64))(np.zeros(2, np.uint64)[:1])
+except IndexError:
+    print("caught")
+"""
+    assert python(code, package.parent, NUMBA_BOUNDSCHECK="1") == "caught\n"
+
+
+def test_it_compiles_where_no_folder_is_writable(package):
+    # Permissions do not stop root, but a file in the place of the cache's folder does.
+    for module in package.rglob("__init__.py"):
+        (module.parent / "__pycache__").touch()
+    code = f"from pymoo_sparrow import *; {RUN}"
+    assert python(code, package.parent, HOME=os.devnull) == f"10 {2**25 - 1} 0\n"
+    assert not list(package.parent.rglob("*.nbi"))
+
+
+def mined_in_each_way():
+    kinds = [{}, {"numeric": "bins", "negate": True}, {"numeric": "fuzzy"}, {"target": "kind"}]
+    tables = [mine_rules(linked_table(0, 80), max_work=0.001, **kind) for kind in kinds]
+    assert all(map(len, tables))
+    return "".join(to_csv(table[["antecedents", "consequents", "count"]]) for table in tables)
+
+
+def test_without_the_compiler_the_rules_are_the_same_and_the_swarms_run():
+    code = """
+import pymoo_sparrow as ps
+from pymoo.optimize import minimize
+from tests.test_jit import mined_in_each_way
+problem = ps.ARMProblem([["a", "b"], ["a", "b"], ["a"], ["c"]])
+for name in "SSA AWSSA WOA SMA InvariantSSA ModularPSO ParetoPSO RuleSSA".split():
+    res = minimize(problem, getattr(ps, name)(pop_size=8), ("n_gen", 3), seed=1)
+    assert len(problem.rules(res.X))
+print(end=mined_in_each_way())
+"""
+    assert python(code, ROOT, NUMBA_DISABLE_JIT="1") == mined_in_each_way()
