@@ -13,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 
+from pymoo_sparrow import _checks
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import printable
 from pymoo_sparrow.data.shapes.item_rows import natural_order
@@ -81,7 +82,7 @@ def save_report(
         draft.write_text(report_html(rules, title), "utf-8", newline="\n")
 
 
-def save_picture(rules: pd.DataFrame, path: Path, kind: str = "front") -> None:
+def save_picture(rules: pd.DataFrame, path: str | os.PathLike[str], kind: str = "front") -> None:
     """Write one of the rule figures to a file.
 
     Parameters
@@ -89,7 +90,7 @@ def save_picture(rules: pd.DataFrame, path: Path, kind: str = "front") -> None:
     rules
         A rule table. Rules that match no row are not drawn.
     path
-        A `pathlib.Path`, whose ending chooses the format: .png, .svg or .pdf.
+        The file, whose ending chooses the format: .png, .svg or .pdf.
     kind
         "front", "parallel", "matrix" or "graph".
     """
@@ -97,7 +98,11 @@ def save_picture(rules: pd.DataFrame, path: Path, kind: str = "front") -> None:
 
     from pymoo_sparrow.plots import rules as figures
 
+    _checks.choice("kind", kind, ("front", "parallel", "matrix", "graph"))
+    path = Path(path).expanduser()
     drawn = getattr(figures, f"plot_{kind}")(rules)
-    with atomically(path) as draft:
-        drawn.savefig(draft, dpi=130)
-    plt.close(drawn)
+    try:
+        with atomically(path) as draft:
+            drawn.savefig(draft, format=path.suffix[1:], dpi=130)
+    finally:
+        plt.close(drawn)
