@@ -18,16 +18,16 @@ from sklearn.utils.validation import (
 from pymoo_sparrow import _checks
 from pymoo_sparrow.data.columns import tidy
 from pymoo_sparrow.data.columns.guessing import as_categories
-from pymoo_sparrow.data.columns.types import Column, Numbers
+from pymoo_sparrow.data.columns.types import Cells, Column, ColumnType, Dates, Numbers
 from pymoo_sparrow.data.counting.packing import is_interval, n_set, pack_rows
-from pymoo_sparrow.data.counting.selecting import select_items
 from pymoo_sparrow.data.counting.transactions import Origin, Transactions
 from pymoo_sparrow.data.counting.weighing import Weighing
+from pymoo_sparrow.data.files.cells import as_dates
 from pymoo_sparrow.data.items.conditions import condition_of
 from pymoo_sparrow.data.items.learning import Recipe, learn_table
 from pymoo_sparrow.data.items.schema import Schema
 from pymoo_sparrow.data.shapes.frames import as_pandas
-from pymoo_sparrow.options.data import DataOptions, Itemising, Reading
+from pymoo_sparrow.options.data import Itemising, Reading
 from pymoo_sparrow.options.rules import Constraints, Effort
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.solvers.front import Front
@@ -36,7 +36,8 @@ from pymoo_sparrow.rules.table.wording import side_text
 
 _CLASS = "\0class"
 _RECIPE = Recipe.of(Itemising(recipe="analyst", numeric="intervals", max_levels=2))
-_AS_TABLE = DataOptions(Reading(shape="table"))
+# The budget that max_work="auto" stands for.
+_USUAL_WORK = 0.1
 # Fronts are mined on at most this many of the uncovered rows; a rule needs at least a few.
 _MOST_ROWS, _FEWEST_ROWS = 10_000, 3
 # Mining is the costly step, so one round yields every rule within this share of its best.
@@ -62,8 +63,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     max_rules
         The most rules, the closing default included.
     max_work
-        The search's budget for each round of mining, in about seconds on 1,000 rows. None
-        is no limit.
+        The search's budget for each round of mining, in about seconds on 1,000 rows. "auto"
+        is 0.1, and None is no limit.
     random_state
         The seed of the search.
 
@@ -86,7 +87,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         *,
         max_len: int = 4,
         max_rules: int = 50,
-        max_work: float | None = 0.1,
+        max_work: float | str | None = Effort.max_work,
         random_state: Any = 0,
     ) -> None:
         self.max_len = max_len
@@ -109,10 +110,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return X.set_axis(names, axis=1).reset_index(drop=True)
 
     def fit(self, X: Any, y: Any) -> "RuleClassifier":
+        """Learn the rules, and the type of each column, from the rows X and their classes y."""
         _checks.whole("max_len", self.max_len, 2)
         _checks.whole("max_rules", self.max_rules, 1)
-        if self.max_work is not None:
-            _checks.number("max_work", self.max_work, 0, above=True)
+        Effort(max_work=self.max_work)  # checks it
         frame, y = self._frame(X, reset=True), column_or_1d(y, warn=True)
         check_consistent_length(frame, y)
         check_classification_targets(y)
@@ -186,10 +187,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def _candidates(self, data: Transactions, seed: int) -> list[list[int]]:
         """Each class's front at each length, as item numbers with the class last."""
         found, scale = [], max(data.n_rows / 1000, 0.25) ** 0.5
+        budget: Any = _USUAL_WORK if self.max_work == "auto" else self.max_work
         for length in range(2, min(self.max_len, len(data.column_names)) + 1):
             constraints = Constraints(target=_CLASS, max_len=length, min_count=_FEWEST_ROWS)
             front = Front(RuleSpace(data, constraints, non_redundant=True))
-            work = self.max_work and self.max_work * scale / (self.max_len - 1)
+            work = budget and budget * scale / (self.max_len - 1)
             solve(front, Effort(max_work=work, seed=seed, progress=False, n_jobs=1))
             found += [[item for item in rule if item >= 0] for rule in front.rules.items.tolist()]
         return found
@@ -224,14 +226,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """For each row, the position in `rules_` of the rule that decides it."""
         check_is_fitted(self)
         antecedents, frame = self.rules_["antecedents"], self._frame(X, reset=False)
-        selection = select_items(frozenset().union(*antecedents), frame, _AS_TABLE, {})
-        return _flags(selection.data, map(selection.numbers, antecedents)).argmax(axis=0)
+        features = [_read(kind, frame[kind.name]) for kind in _schema(antecedents).columns]
+        return _fires(antecedents.tolist(), features, len(frame)).argmax(axis=0)
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        """For each row, the shares of `classes_` among the training rows that its rule decides."""
         deciding = self.apply(X)
         return self._probabilities[deciding]
 
     def predict(self, X: Any) -> np.ndarray:
+        """For each row, its rule's class. A word among numbers or dates counts as missing."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -258,6 +262,23 @@ def _features(frame: pd.DataFrame) -> list[Column]:
     return [column for column in features if column.name not in restated]
 
 
+def _read(kind: ColumnType, series: pd.Series) -> Column:
+    """New cells by their fitted type, each as it would be read alone."""
+    cells = Cells.of(kind.name, series).unboxed()
+    if isinstance(kind, Dates) and cells.values.dtype == object and len(cells.values):
+        # Together, dates in another format could outvote the fitted one.
+        dates = list(as_dates(cells.texts(), kind.format or "ISO8601"))
+        for k in np.flatnonzero(np.isnat(dates)):
+            alone = kind.read(Cells(cells.values[k : k + 1], np.zeros(1, int)), Reading())
+            dates[k] = next(iter(alone.levels), dates[k])
+        cells = cells._replace(values=np.array(dates))
+    return kind.read(cells, Reading())
+
+
+def _schema(antecedents: Iterable[frozenset[Any]]) -> Schema:
+    return Schema.of(condition_of(label) for labels in antecedents for label in labels)
+
+
 def _flags(data: Transactions, itemsets: Iterable[list[int]]) -> np.ndarray:
     """Whether each row holds each itemset: shape (itemsets, rows)."""
     itemsets = list(itemsets)
@@ -268,8 +289,8 @@ def _flags(data: Transactions, itemsets: Iterable[list[int]]) -> np.ndarray:
 
 
 def _fires(antecedents: list[frozenset[Any]], features: list[Column], n_rows: int) -> np.ndarray:
-    """Whether each antecedent matches each training row."""
-    schema = Schema.of(condition_of(label) for labels in antecedents for label in labels)
+    """Whether each antecedent matches each row."""
+    schema = _schema(antecedents)
     by_type = {column.type: column for column in features}
     itemised = schema.apply([by_type[kind] for kind in schema.columns], n_rows)
     data = Transactions.of(itemised, Weighing(), Origin())

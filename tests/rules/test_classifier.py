@@ -6,6 +6,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from pymoo_sparrow import RuleClassifier
 from tests import awkward, plain
 
+DAY_FIRST = ["01/02/2021", "02/03/2021", "25/03/2021"]
+
 
 @parametrize_with_checks([RuleClassifier(max_work=0.01)])
 def test_it_is_a_scikit_learn_estimator(estimator, check):
@@ -65,6 +67,10 @@ def test_it_separates_the_values_of_any_dtype(kind):
         (["Red", "blue", "green"], "noo", ["blue", "RED", "RED", "red"], "onnn"),
         ([1.5, 2.5, 9.5], "noo", ["9.5", "1.5", "n/a", None], "on"),
         ([1, 2, 9], "noo", [9, 1, 0.5, None], "on"),
+        ([1.5, 2.5, 9.5], "noo", [9.5, 1.5, "pending"], "on"),
+        (DAY_FIRST, "noo", ["02/03/2021", "01/02/2021", "soon", None], "on"),
+        (DAY_FIRST, "noo", ["02/03/2021", "2021-02-01", "03/25/2021", "01/13/2021"], "onon"),
+        (list(pd.to_datetime(DAY_FIRST, dayfirst=True)), "noo", ["2021-03-02", "soon"], "o"),
     ],
 )
 def test_a_prediction_does_not_depend_on_the_rest_of_the_batch(seen, classes, batch, expected):
@@ -83,3 +89,11 @@ def test_nor_does_it_in_an_awkward_table(seed):
     deciding = model.apply(X)
     assert np.bincount(deciding).tolist() == model.rules_["count"].tolist() != [120]
     assert [model.apply(X[k : k + 1])[0] for k in range(30)] == deciding[:30].tolist()
+
+
+def test_its_budget_takes_the_same_words_as_minings():
+    X, y = noisy_table(0)
+    auto, usual = (RuleClassifier(max_work=work).fit(X, y).rules_ for work in ("auto", 0.1))
+    pd.testing.assert_frame_equal(auto, usual)
+    with pytest.raises(TypeError, match="max_work must be"):
+        RuleClassifier(max_work="fast").fit(X, y)
