@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.columns.tidy import meant_column
 from pymoo_sparrow.data.columns.types import Cells, Column, ColumnType, Dates, Numbers, Text
 from pymoo_sparrow.data.files.cells import looks_like_date, spelling_key
@@ -119,9 +120,11 @@ class Table:
             return Flag(Numbers(str(flags[0])))
         # Its text could also be read as a condition on another column.
         if isinstance(condition, OnColumn) or (parsed := parse(label, self.columns)) is None:
+            advice = f". If it has a row per item, give {setting('id')} and {setting('item')}"
             raise ValueError(
                 f"the rules use {label!r}, but the table has no such column: "
                 f"it has {listed(self.frame.columns)}"
+                + ("" if isinstance(condition, OnColumn) else advice)
             )
         name, condition = parsed
         if isinstance(condition, Fuzzy):

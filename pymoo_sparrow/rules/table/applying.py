@@ -10,6 +10,7 @@ import pandas as pd
 from pymoo_sparrow.data.counting.selecting import Selection, select_items
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.items.conditions import Flag, OnColumn, condition_of
+from pymoo_sparrow.data.shapes.frames import as_pandas
 from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.options.data import DataOptions, Reading, Weighting
 from pymoo_sparrow.options.declaring import takes
@@ -27,6 +28,7 @@ def as_rule_table(rules: Any) -> pd.DataFrame:
     """From a rule table, a rule file's path, or (antecedent, consequent) pairs."""
     if isinstance(rules, str | os.PathLike):
         return load_rules(rules)
+    rules = as_pandas(rules)
     if isinstance(rules, pd.Series):
         rules = rules.to_frame().T.infer_objects()
     elif isinstance(rules, Iterable) and not isinstance(rules, pd.DataFrame):

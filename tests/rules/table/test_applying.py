@@ -25,6 +25,21 @@ def test_scoring_a_table_that_lacks_a_column_is_an_error():
         score_rules([({"v <= 2"}, {"c=a"})], pd.DataFrame({"c": ["a", "b"], "w": [1.5, 2]}))
 
 
+@pytest.mark.parametrize("apply", [score_rules, recommend])
+def test_basket_rules_on_a_few_lines_of_baskets_ask_for_id_and_item(apply):
+    lines = pd.DataFrame({"who": [1, 1, 2], "what": ["tea", "jam", "tea"]})
+    rules = rule_table(({"tea"}, {"jam"}, 0.5))
+    with pytest.raises(ValueError, match="give id= and item="):
+        apply(rules, lines)
+    assert apply(rules, lines, id="who", item="what")["confidence"].tolist() == [0.5]
+
+
+def test_rules_may_come_in_a_polars_frame():
+    pl = pytest.importorskip("polars")
+    rules = pl.DataFrame({"antecedents": [["a", "b"]], "consequents": [["z"]]})
+    assert score_rules(rules, [["a", "b", "z"], ["a", "b"], ["a"]])["confidence"].tolist() == [0.5]
+
+
 def rule_table(*rules):
     return pd.DataFrame(rules, columns=["antecedents", "consequents", "confidence"])
 
