@@ -11,20 +11,18 @@ import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import for_spreadsheet, printable
-from pymoo_sparrow.data.files.cells import EXACT_FLOATS
 from pymoo_sparrow.data.items.conditions import Label
 from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.rules.table.definitions import defined, definitions_of, may_negate, restored
+from pymoo_sparrow.rules.table.sheets import SIDES, read_sheet
 from pymoo_sparrow.rules.table.wording import sentence
 
 FORMAT, VERSION = "pymoo-sparrow rules", 2
-SIDES = ("antecedents", "consequents")
 SUFFIXES = (".csv", ".json", ".xlsx")
 _WORDS = "in words"
 _DEFINITIONS = "item definitions"
 # CSV and Excel have nowhere else to say their version.
 _SHEET_DEFINITIONS = f"{_DEFINITIONS}, version {VERSION}"
-_LISTS = ("rows", "exceptions")
 _EXCEL_CELL, _EXCEL_ROWS = 32_767, 1_048_575
 
 
@@ -163,25 +161,15 @@ def _from_json(path: Path) -> _Stored:
 
 
 def _from_sheet(path: Path) -> _Stored:
-    if path.suffix.lower() == ".xlsx":
-        table = pd.read_excel(path, engine="calamine")
-    else:
-        table = pd.read_csv(path, encoding="utf-8-sig", **EXACT_FLOATS)
-    table = table.drop(columns=_WORDS, errors="ignore").dropna(how="all").reset_index(drop=True)
-    if not set(SIDES) <= set(table):
-        raise ValueError("its first row must name antecedents and consequents, separated by commas")
+    table = read_sheet(path)
     definitions: list[Any] = [None] * len(table)
     for name in table.columns:
-        if name == _SHEET_DEFINITIONS:  # a rule that was added by hand has none
+        if name.lower() == _WORDS:
+            del table[name]
+        elif name.lower() == _SHEET_DEFINITIONS:  # a rule that was added by hand has none
             definitions = [{} if pd.isna(cell) else json.loads(cell) for cell in table.pop(name)]
-        elif str(name).startswith(f"{_DEFINITIONS}, version "):
+        elif name.lower().startswith(f"{_DEFINITIONS}, version "):
             _refuse_version(name.rpartition(" ")[2])
-        elif name in SIDES + _LISTS:
-            table[name] = table[name].astype(object).map(json.loads)
-        elif name in ("count", "front"):
-            table[name] = table[name].astype(np.int64)
-        elif table.empty or table[name].dtype.kind in "iu" or name in ("confidence", "lift"):
-            table[name] = table[name].astype(float)
     return _Stored(table, definitions)
 
 
@@ -191,7 +179,8 @@ def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
     Parameters
     ----------
     path
-        A file that `save_rules` wrote, in this release or an earlier one.
+        A file that `save_rules` wrote, in this release or an earlier one. A spreadsheet may have
+        saved it again.
     """
     path = Path(path).expanduser()
     try:
@@ -205,5 +194,6 @@ def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
             ]
             table[side] = pd.Series(sets, table.index, object)
     except (ValueError, TypeError, KeyError) as error:
-        raise ValueError(f"{path.name} cannot be read as a rule file: {error}") from None
+        cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
+        raise ValueError(f"{path.name} cannot be read as a rule file: {cause}") from None
     return table
