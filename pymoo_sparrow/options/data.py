@@ -93,7 +93,10 @@ class Itemising(Options):
         0.3, number(0, 0.999), "A fuzzy membership at or below this counts as zero."
     )
     negate: Any = option(
-        False, COLUMNS_OR_ITEMS, "Add 'not X' for these items and categorical columns."
+        False,
+        COLUMNS_OR_ITEMS,
+        "Add 'not X' for these items and categorical columns. In Python, True picks the common "
+        "items, as the command's --negative does.",
     )
 
     def __post_init__(self) -> None:
@@ -109,8 +112,15 @@ class Itemising(Options):
 class Weighting(Options):
     """What rows and items are worth."""
 
-    weights: Any = option(None, COLUMN, "Each row's weight.")
-    time: Any = option(None, COLUMN, "Each row's time, so that recent rows weigh more.")
+    weights: Any = option(
+        None, COLUMN, "The column of each row's weight. In Python, an array of them will also do."
+    )
+    time: Any = option(
+        None,
+        COLUMN,
+        "The column of each row's time, so that recent rows weigh more. In Python, an array of "
+        "numbers or dates will also do.",
+    )
     half_life: float | None = option(
         None, number(0, above=True), "The age, in days for dates, that halves a row's weight."
     )
@@ -119,7 +129,11 @@ class Weighting(Options):
     )
     now: Any = option(None, Values(), "The time of full weight; by default the latest.")
     utility: Any = option(
-        None, COLUMNS, "What items are worth: in the long shape, the product of these columns."
+        None,
+        COLUMNS,
+        "What items are worth: in the long shape, the product of these columns. In Python, it may "
+        "also be a mapping from item to price, or True for the data's own amounts; the command has "
+        "--prices and --amounts for those.",
     )
 
     def __post_init__(self) -> None:

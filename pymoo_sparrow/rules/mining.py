@@ -89,9 +89,8 @@ def mine_rules(
     Examples
     --------
     >>> baskets = [["tea", "jam"]] * 20 + [["tea"]] * 5 + [["bun"]] * 40
-    >>> mine_rules(baskets)[["antecedents", "consequents", "lift"]]
-            antecedents       consequents  lift
-    0  frozenset({jam})  frozenset({tea})   2.6
+    >>> mine_rules(baskets)[["antecedents", "consequents", "lift"]].values.tolist()
+    [[frozenset({'jam'}), frozenset({'tea'}), 2.6]]
     """
     given = dict(locals())
     constraints, answer, effort = Constraints.among(given), Answer.among(given), Effort.among(given)

@@ -76,6 +76,10 @@ class Transactions:
     ----------
     items
         The items, in the order that `ARMProblem`'s variables follow.
+    n_rows, n_items
+        The numbers of rows (or baskets) and of items.
+    column_names
+        The columns of a table that the items are about. Baskets have none.
     notes
         Sentences on how the data was read.
 

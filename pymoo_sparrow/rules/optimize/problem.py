@@ -75,9 +75,8 @@ class ARMProblem(Problem):
     >>> problem = ARMProblem([["tea", "jam"], ["tea", "jam"], ["tea"]])
     >>> problem.transactions.items
     ('jam', 'tea')
-    >>> problem.rules([1, 1, 1, -1])[["antecedents", "confidence"]]
-            antecedents  confidence
-    0  frozenset({jam})         1.0
+    >>> problem.rules([1, 1, 1, -1])[["antecedents", "confidence"]].values.tolist()
+    [[frozenset({'jam'}), 1.0]]
     """
 
     def __init__(
