@@ -83,6 +83,10 @@ class Bench:
             return pd.read_csv(self.data / "data" / "paper" / f"{name}.csv")
         if name in _TABLES:
             return pd.read_csv(real / _TABLES[name][0], **_TABLES[name][1]).rename(columns=str)
+        if name == "online retail":
+            sales = pd.read_csv(real / "online-retail.csv.gz").query("Quantity > 0")
+            names = sales["Description"].str.strip().dropna()
+            return [sorted(set(own)) for _, own in names.groupby(sales["InvoiceNo"].astype(str))]
         lines = (real / _BASKETS.get(name, f"{name}.dat")).read_text().splitlines()
         if name == "groceries":
             return [line.split(",") for line in lines]

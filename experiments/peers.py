@@ -1,5 +1,6 @@
 """The other rule miners, each as a function from data to (support, confidence, lift) rows."""
 
+import heapq
 import multiprocessing
 import resource
 from collections.abc import Callable, Iterable
@@ -123,3 +124,58 @@ def ladder(
 def best_within(results: list[tuple[float, float]], seconds: float) -> float:
     """With hindsight: the best single run that fits, as if its threshold had been guessed right."""
     return max((reached for spent, reached in results if spent <= seconds), default=0.0)
+
+
+def within_limits(miner: Callable[..., Any], *given: Any, limit: float = 20) -> tuple[Any, float]:
+    """A miner's answer and its seconds; or no answer and infinity, past the limit."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(timed, (miner, *given)).get(limit)
+        except multiprocessing.TimeoutError:
+            return [], np.inf
+
+
+def _numbered(table: pd.DataFrame) -> tuple[list[list[int]], list[str]]:
+    flags = pd.get_dummies(table, prefix_sep="=")
+    return [np.flatnonzero(row).tolist() for row in flags.to_numpy()], flags.columns.tolist()
+
+
+def kingfisher_sides(table: pd.DataFrame, most: int) -> list[tuple[list[str], list[str]]]:
+    """The rules of up to four items with the least p-values, in that order."""
+    import kingfisher_bnb
+
+    rows, names = _numbered(table)
+    rules = kingfisher_bnb.find_rules_from_data(
+        data=rows, k=len(names) - 1, q=most, l_max=4, t_type=1, m_threshold=1.0, measure_type=1
+    )
+    rules.sort(key=lambda rule: rule.measure_value)
+    return [([names[k] for k in rule.antecedent], [names[rule.consequent]]) for rule in rules]
+
+
+def pyfim_sides(table: pd.DataFrame, most: int) -> list[tuple[list[str], list[str]]]:
+    """The rules of up to three items on 1% of the rows with the highest lifts, in that order."""
+    import fim
+
+    rows, names = _numbered(table)
+    rules = fim.arules(rows, supp=1, conf=50, zmin=2, zmax=3, report="l", mode="o")
+    best = heapq.nlargest(most, rules, key=lambda rule: rule[-1])
+    return [([names[k] for k in left], [names[right]]) for right, left, _ in best]
+
+
+def subgroups(table: pd.DataFrame, target: str, most: int) -> list[Any]:
+    """pysubgroup's beam search, with an equal share of the rules for each value of the target."""
+    import pysubgroup
+
+    values = table[target].unique()
+    selectors, found = pysubgroup.create_selectors(table, ignore=[target]), []
+    for value in values:
+        task = pysubgroup.SubgroupDiscoveryTask(
+            table,
+            pysubgroup.BinaryTarget(target, value),
+            selectors,
+            pysubgroup.StandardQF(0.5),
+            result_set_size=max(1, most // len(values)),
+            depth=3,
+        )
+        found += [group for _, group in pysubgroup.BeamSearch(most).execute(task).to_descriptions()]
+    return found

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from pymoo_sparrow.rules.optimize.problem import ARMProblem as ARMProblem
     from pymoo_sparrow.rules.optimize.rule_ssa import RuleSSA as RuleSSA
     from pymoo_sparrow.rules.optimize.sampling import RowSampling as RowSampling
-    from pymoo_sparrow.rules.table.applying import recommend as recommend
     from pymoo_sparrow.rules.table.applying import score_rules as score_rules
+    from pymoo_sparrow.rules.table.recommending import recommend as recommend
     from pymoo_sparrow.rules.table.storage import load_rules as load_rules
     from pymoo_sparrow.rules.table.storage import save_rules as save_rules
     from pymoo_sparrow.study.comparing import compare as compare
@@ -43,7 +43,7 @@ _HOMES = {
     "WOA": "algorithms.woa",
     "AmbiguousData": "data.files.source",
     "Transactions": "data.counting.transactions",
-    "recommend": "rules.table.applying",
+    "recommend": "rules.table.recommending",
     "score_rules": "rules.table.applying",
     "RuleClassifier": "rules.classifier",
     "UnprovenFrontWarning": "rules.optimize.exact",

@@ -12,7 +12,7 @@ from pymoo_sparrow.cli.mine import mine
 @click.group(cls=OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pymoo-sparrow")
 def main() -> None:
-    """Find the association rules that best trade off support, confidence and lift.
+    """Find association rules, with no thresholds to guess and no noise.
 
     \b
     Examples:

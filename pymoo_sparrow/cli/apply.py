@@ -19,7 +19,7 @@ _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 @options.plot
 @options.flags_of(Applying(), "rows")
 @options.flags_of(Answer(), "measures")
-@options.reading
+@options.reading_without_units
 @options.weighting
 def score(
     rules: str, file: str, outputs: tuple[Path, ...], form: str, plot: str, **chosen: Any
@@ -52,7 +52,7 @@ def score(
 )
 @options.flags_of(Applying(), "top")
 @options.output(".csv", ".json", ".xlsx")
-@options.reading
+@options.reading_without_units
 def recommend(
     rules: str,
     file: str | None,
@@ -72,11 +72,11 @@ def recommend(
         raise click.UsageError("give either FILE or --basket")
     with plain_messages():
         from pymoo_sparrow.cli.results import check_outputs, deliver
-        from pymoo_sparrow.rules.table import applying
+        from pymoo_sparrow.rules.table import recommending
 
         check_outputs(outputs, rules, file)
         baskets = [basket] if basket else options.data_source(file)
-        table = applying.recommend(rules, baskets, **options.given(chosen))
+        table = recommending.recommend(rules, baskets, **options.given(chosen))
         deliver(table, outputs, form)
         if table.empty:
-            say("Nothing to recommend: no rule both fires on a basket and adds to it.")
+            say("Nothing to recommend: the rules have nothing to add to these rows.")

@@ -48,7 +48,7 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
 @options.scheduler
 @options.flags_of(Constraints())
 @options.flags_of(Answer(), "objectives")
-@options.reading
+@options.reading_without_units
 @options.itemising
 @options.weighting
 def compare(

@@ -30,7 +30,7 @@ class Flags(Keywords):
             return flag
         if value is False and declared.secondary_opts:
             return declared.secondary_opts[0]
-        if value is None:
+        if value is None or value is False:
             return f"no {flag}" if declared.multiple else f"{flag} none"
         return f"{flag} tab" if value == "\t" else f"{flag} {shlex.quote(str(value))}"
 

@@ -15,7 +15,11 @@ from pymoo_sparrow.options.rules import ANALYST, Answer, Effort
 @options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
 @options.plot
 @options.flags_of(ANALYST)
+@click.option("--front", is_flag=True, help="The Pareto front: short for --select front.")
 @options.flags_of(Answer())
+@click.option(
+    "--all", "show_all", is_flag=True, help="On a terminal, show every rule, not just the first."
+)
 @options.flags_of(Effort(), "max_work", "seed", "progress", "n_jobs")
 @options.scheduler
 @options.reading
@@ -27,20 +31,21 @@ def mine(
     form: str,
     plot: str,
     scheduler: str | None,
+    show_all: bool,
     **chosen: Any,
 ) -> None:
-    """Mine the rules of a table or of baskets.
+    """Find the few rules of a table or of baskets that each tell something new.
 
     FILE is CSV or TSV (compressed too), Excel, Parquet, ARFF, KEEL, FIMI or SPMF; "-" is standard
     input. Without it, the Iris sample is mined. By default a rule has at most 4 items, matches at
-    least 2 rows, and is significant at alpha 0.05.
+    least 2 rows, and is significant, given the others, at alpha 0.05.
 
     \b
     Examples:
       pymoo-sparrow mine baskets.csv
       pymoo-sparrow mine titanic.csv --target Survived -o report.html
       pymoo-sparrow mine orders.xlsx --id order --item product -o rules.json
-      pymoo-sparrow mine small.csv --alpha none --max-len none --min-count 1
+      pymoo-sparrow mine small.csv --front --alpha none --max-len none --min-count 1
     """
     with plain_messages():
         from pymoo_sparrow.cli import cluster
@@ -52,4 +57,4 @@ def mine(
         with cluster.connected(scheduler):
             data = cluster.read_on_workers(file, given) if scheduler else None
             rules = mine_rules(options.data_source(file) if data is None else data, **given)
-        deliver(rules, outputs, form, plot)
+        deliver(rules, outputs, form, plot, show_all)

@@ -74,11 +74,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
         for name, value in options.items()
         if source(name) is click.core.ParameterSource.COMMANDLINE
     }
-    for rivals in (("utility", "amounts", "prices"), ("negate", "negative")):
+    for rivals in (("utility", "amounts", "prices"), ("negate", "negative"), ("select", "front")):
         if len(set(rivals) & set(chosen)) > 1:
             raise click.UsageError(f"give only one of --{', --'.join(rivals)}")
     if chosen.pop("negative", False):
         chosen["negate"] = True
+    if chosen.pop("front", False):
+        chosen["select"] = "front"
     if chosen.pop("amounts", False):
         chosen["utility"] = True
     if "prices" in chosen:
@@ -107,6 +109,9 @@ def _read_prices(path: str) -> dict[Any, float]:
 
 
 reading = flags_of(Reading())
+reading_without_units = flags_of(
+    Reading(), *(name for name, _ in Reading.declared() if name != "unit")
+)
 itemising = together(
     flags_of(Itemising()),
     click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),

@@ -18,16 +18,19 @@ _TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "algorithm": ("algorithm", printable),
     "basket": ("basket", printable),
     "item": ("item", printable),
+    "reason": ("reason", printable),
     "antecedents": ("if", side_text),
     "consequents": ("then", side_text),
 }
 _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "chance": ("chance", percent),
     "count": ("rows", "{:,}".format),
     "support": ("support", percent),
     "confidence": ("conf.", percent),
     "front": ("front", str),
 }
 _UNSHOWN = ("antecedent support", "consequent support", "p_value", "rank", "rows", "exceptions")
+_SHOWN_RULES = 20  # on a terminal
 _ORDER = [*_TEXTS, *_FIGURES]
 
 
@@ -38,6 +41,8 @@ def check_outputs(outputs: Sequence[Path], *inputs: str | None) -> None:
 
 
 def print_table(table: pd.DataFrame) -> None:
+    if "reason" in table:  # it tells the rule in words
+        table = table.drop(columns=["antecedents", "consequents", "support"], errors="ignore")
     names = [name for name in _ORDER if name in table]
     names += [name for name in table if name not in names and name not in _UNSHOWN]
     columns = []
@@ -86,14 +91,23 @@ def _write(table: pd.DataFrame, path: Path, plot: str) -> None:
         save_picture(table, path, plot)
 
 
-def deliver(table: pd.DataFrame, outputs: Sequence[Path], form: str, plot: str = "front") -> None:
+def deliver(
+    table: pd.DataFrame,
+    outputs: Sequence[Path],
+    form: str,
+    plot: str = "front",
+    show_all: bool = True,
+) -> None:
     for note in table.attrs.get("notes", ()):
         say(note)
+    n_hidden = 0 if show_all or not sys.stdout.isatty() else max(len(table) - _SHOWN_RULES, 0)
     try:
         if form != "table":
             click.echo(to_csv(table) if form == "csv" else to_json(table), nl=False)
         elif len(table):
-            print_table(table)
+            print_table(table if n_hidden == 0 else table[:_SHOWN_RULES])
+            if n_hidden:
+                say(f"And {n_hidden:,} more: --all shows them, and -o FILE saves them.")
         if "summary" in table.attrs:
             count = f"{len(table):,} rule{'s' * (len(table) > 1)}. " if len(table) else ""
             say(count + table.attrs["summary"])

@@ -1,7 +1,7 @@
 """How data is read, made into items, and weighed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 from pymoo_sparrow import _spelling
@@ -28,6 +28,15 @@ def _one_character(name: str, value: Any) -> None:
         raise ValueError(f"{_spelling.option(name)} must be one character, got {value!r}")
 
 
+def _text(name: str, value: Any) -> None:
+    if not isinstance(value, str):
+        raise TypeError(f"{_spelling.option(name)} must be text, got {value!r}")
+
+
+def _unit(text: str) -> str | bool:
+    return False if text.lower() in ("none", "false") else text
+
+
 def _separator(text: str) -> str:
     return "\t" if text in ("tab", "\\t") else text
 
@@ -44,6 +53,13 @@ class Reading(Options):
     ignore: Any = option((), COLUMNS, "Columns to leave out.")
     keep: Any = option((), COLUMNS, "Columns to use, though they look like identifiers or copies.")
     categorical: Any = option((), COLUMNS, "Columns whose numbers are codes, not quantities.")
+    unit: Any = option(
+        None,
+        Values(type=_unit, metavar="COLUMN|none"),
+        "The column of customers, patients or the like that rows repeat, so that the tests count "
+        "those and not rows. By default, an identifier that repeats in a table. False, or none "
+        "as a flag, counts rows.",
+    )
     sep: str | None = option(
         None,
         Values(_one_character, _separator, metavar="CHARACTER|tab"),
@@ -54,7 +70,7 @@ class Reading(Options):
     dayfirst: bool | None = option(
         None, FLAG, "Whether 01/02/2024 is in February.", flags=("--dayfirst/--monthfirst",)
     )
-    encoding: str = option("utf-8-sig", Values(), "A text file's encoding, such as cp1252.")
+    encoding: str = option("utf-8-sig", Values(_text), "A text file's encoding, such as cp1252.")
     sheet: str | None = option(None, Values(), "The sheet of a workbook; by default the largest.")
 
     def __post_init__(self) -> None:
@@ -170,5 +186,6 @@ class DataOptions(NamedTuple):
         return cls(Reading.among(arguments), Itemising.among(arguments), Weighting.among(arguments))
 
     def refuse_for_transactions(self) -> None:
-        if given := [*self.reading.given(), *self.itemising.given(), *self.weighting.given()]:
+        reading = replace(self.reading, unit=None) if self.reading.unit is False else self.reading
+        if given := [*reading.given(), *self.itemising.given(), *self.weighting.given()]:
             raise ValueError(f"{setting(given[0])} cannot apply: the data is already Transactions")

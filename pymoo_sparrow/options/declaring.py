@@ -10,6 +10,7 @@ from functools import partial, wraps
 from typing import Any, NamedTuple, Self, TypeVar
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._spelling import setting
 
 Public = TypeVar("Public", bound=Callable[..., Any])
 _DOCSTRING_WIDTH = 96
@@ -54,7 +55,13 @@ class Option(NamedTuple):
     def check(self, name: str, value: Any) -> None:
         is_word = isinstance(value, str | None) and value in self.words
         if self.values.check is not None and not is_word:
-            self.values.check(name, value)
+            try:
+                self.values.check(name, value)
+            except (TypeError, ValueError) as error:
+                spelled = " or ".join(
+                    setting(name, word) for word in self.words if word is not None
+                )
+                raise type(error)(f"{error}; {spelled} will do too" if spelled else error) from None
 
 
 def option(

@@ -10,6 +10,7 @@ from pymoo_sparrow.options.declaring import (
     Options,
     Values,
     number,
+    one_of,
     option,
     whole,
 )
@@ -24,7 +25,7 @@ class Constraints(Options):
     target: Any = option(
         None,
         COLUMNS_OR_ITEMS,
-        "Columns or items to conclude on. A consequent is one such item, with a front of its own.",
+        "Columns or items to conclude on. A consequent is then one such item.",
         flags=("--target", "-t"),
     )
     per_consequent: bool = option(False, FLAG, "Give every one-item consequent a front of its own.")
@@ -64,6 +65,12 @@ ANALYST = Constraints(alpha=0.05, max_len=4, min_count=2)
 class Answer(Options):
     """Which of the admitted rules are reported, and with what."""
 
+    select: str | None = option(
+        None,
+        one_of("findings", "front"),
+        "The few rules that each tell something new, or the Pareto front. By default findings, "
+        "unless another option makes sense only for a front.",
+    )
     objectives: Any = option(
         None,
         _MEASURES,
@@ -76,8 +83,8 @@ class Answer(Options):
     max_rules: int | None = option(
         None,
         whole(1),
-        "Keep only this many rules of each front, those that add most hypervolume. By default all "
-        "are kept; but of learned intervals, which differ by shades, at most 40.",
+        "Keep only this many rules: the first findings, or those of each front that add most "
+        "hypervolume.",
     )
     measures: Any = option(
         (),
@@ -95,8 +102,8 @@ class Effort(Options):
         "auto",
         number(0, above=True),
         "The budget, in units of about a second of one core. It is counted, not timed, so the same "
-        "input gives the same rules. 'auto' is 20, or 2 to 6 with learned intervals. None is no "
-        "limit.",
+        "input gives the same rules. 'auto' is 20, or 2 to 6 for a front of learned intervals. "
+        "None is no limit.",
         words=("auto", None),
     )
     time_limit: float | None = option(None, number(0, above=True), "A limit in seconds.")

@@ -281,11 +281,7 @@ def _schema(antecedents: Iterable[frozenset[Any]]) -> Schema:
 
 def _flags(data: Transactions, itemsets: Iterable[list[int]]) -> np.ndarray:
     """Whether each row holds each itemset: shape (itemsets, rows)."""
-    itemsets = list(itemsets)
-    flags = np.zeros((len(itemsets), data.n_rows), bool)
-    for own, items in zip(flags, itemsets, strict=True):
-        own[data.store.rows_with(items)] = True
-    return flags
+    return np.array([data.holds(items) for items in itemsets], bool).reshape(-1, data.n_rows)
 
 
 def _fires(antecedents: list[frozenset[Any]], features: list[Column], n_rows: int) -> np.ndarray:

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from pymoo_sparrow._spelling import option, setting
-from pymoo_sparrow.options.rules import Constraints, Effort
+from pymoo_sparrow.options.rules import ANALYST, Constraints, Effort
+from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.model.space import MAX_LENGTH, RuleSpace
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
@@ -14,10 +15,18 @@ _GLANCE = Effort(max_work=0.1, progress=False, n_jobs=1)
 _NOT_WORTH_RELAXING = ("per_consequent",)
 
 
-def why_none(space: RuleSpace, proven: bool) -> str:
+def _has_rules(space: RuleSpace, of_findings: bool) -> bool:
+    if of_findings and space.limits.tested:
+        return find(space, _GLANCE).rules.size > 0
+    front = Front(space)
+    solve(front, _GLANCE)
+    return front.rules.size > 0
+
+
+def why_none(space: RuleSpace, finished: bool, of_findings: bool) -> str:
     """Name the constraints that, each dropped alone, would let a rule through."""
     data, constraints = space.data, space.constraints
-    opening = "No rules: " if proven else f"No rules found within {option('max_work')}: "
+    opening = "No rules: " if finished else f"No rules found within {option('max_work')}: "
     longest = np.diff(data.sets.row_start).max()
     if longest < 2:
         return opening + "no row holds two items, so nothing can go with anything."
@@ -25,12 +34,12 @@ def why_none(space: RuleSpace, proven: bool) -> str:
     in_force = [name for name in constraints.given() if name not in _NOT_WORTH_RELAXING]
     advice = []
     for name in in_force:
+        if of_findings and name != "alpha" and getattr(constraints, name) == getattr(ANALYST, name):
+            continue  # the defaults hardly bind, and a search for findings is not cheap
         relaxed = replace(constraints, **{name: getattr(loosest, name)})
         if longest > MAX_LENGTH:  # an item that is no longer barred lengthens the rows too
             relaxed = replace(relaxed, max_len=min(relaxed.max_len or MAX_LENGTH, MAX_LENGTH))
-        front = Front(RuleSpace(data, relaxed, space.objectives, non_redundant=True))
-        solve(front, _GLANCE)
-        if front.rules.size:
+        if _has_rules(RuleSpace(data, relaxed, space.objectives, non_redundant=True), of_findings):
             advice.append(name)
     reason = "none meets all the constraints."
     if "alpha" in advice:

@@ -9,13 +9,10 @@ from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
 from pymoo_sparrow.options.declaring import CALLER, takes
 from pymoo_sparrow.options.rules import ANALYST, Answer, Constraints, Effort
+from pymoo_sparrow.rules import answers
 from pymoo_sparrow.rules.diagnosis import why_none
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.space import RuleSpace, transactions_for
-from pymoo_sparrow.rules.shortlist import shortlist
-from pymoo_sparrow.rules.solvers.front import Front
-from pymoo_sparrow.rules.solvers.solve import solve
-from pymoo_sparrow.rules.table.building import rule_table
 
 
 class NoRulesWarning(UserWarning):
@@ -38,6 +35,7 @@ def mine_rules(
     min_support: float = ANALYST.min_support,
     max_support: float = ANALYST.max_support,
     min_confidence: float = ANALYST.min_confidence,
+    select: str | None = Answer.select,
     objectives: Any = Answer.objectives,
     fronts: int = Answer.fronts,
     max_rules: int | None = Answer.max_rules,
@@ -52,6 +50,7 @@ def mine_rules(
     ignore: Any = Reading.ignore,
     keep: Any = Reading.keep,
     categorical: Any = Reading.categorical,
+    unit: Any = Reading.unit,
     sep: str | None = Reading.sep,
     decimal: str | None = Reading.decimal,
     header: bool | None = Reading.header,
@@ -72,7 +71,10 @@ def mine_rules(
     now: Any = Weighting.now,
     utility: Any = Weighting.utility,
 ) -> pd.DataFrame:
-    """The best trade-offs of support, confidence and lift: short, significant and unpadded.
+    """The findings of a table or baskets: the few rules that each tell something new.
+
+    Each is true on its face, and significant given the others. The most informative come first.
+    `select="front"` gives the best trade-offs of support, confidence and lift instead.
 
     Parameters
     ----------
@@ -83,8 +85,9 @@ def mine_rules(
     Returns
     -------
     DataFrame
-        A row per rule. `.attrs` has `proven`, a `summary` in words, and `notes` on how the data
-        was read. Ctrl-C returns the rules found so far.
+        A row per rule. `.attrs` has a `summary` in words, `notes` on how the data was read,
+        `select`, and whether a front is `proven`.
+        Ctrl-C returns the rules found so far.
 
     Examples
     --------
@@ -99,20 +102,22 @@ def mine_rules(
     usual = Itemising(recipe="analyst", numeric="bins" if wants_bins else "intervals")
     transactions = transactions_for(data, options, constraints, effort, usual)
     space = RuleSpace(transactions, constraints, objectives, non_redundant=True, depth=fronts)
-    front = Front(space)
-    outcome = solve(front, effort)
-
-    (rules, layers), summary = front.ranked(), outcome.summary
-    rows = shortlist(front, rules, layers, answer.max_rules)
-    if len(rows) < rules.size:
-        summary += f" These are the most telling of {rules.size:,}; "
-        summary += f"{setting('max_rules')} sets how many."
-    rules, layers = rules.take(rows), layers[rows]
-    table = rule_table(space, rules, more, **({"front": layers + 1} if fronts > 1 else {}))
-    if table.empty and not outcome.interrupted:
-        summary = why_none(space, outcome.proven)
-        warnings.warn(summary, NoRulesWarning, stacklevel=CALLER)
-    elif outcome.interrupted:
-        warnings.warn(summary, stacklevel=CALLER)
-    table.attrs.update(proven=outcome.proven, summary=summary)
+    reasons = answers.front_only(space, answer)
+    if reasons and select == "findings":
+        raise ValueError(
+            f"{reasons[0]} makes sense only for a front, not {setting('select', select)}"
+        )
+    if reasons or select == "front":
+        reply = answers.front(space, answer, effort, more, reasons if select is None else [])
+    else:
+        reply = answers.findings(space, answer, effort, more)
+    table = reply.table
+    table.attrs["notes"][-1:-1] = answers.notes_on_targets(space)
+    if table.empty and not reply.interrupted:
+        table.attrs["summary"] = reply.why_empty or why_none(
+            space, reply.finished, table.attrs["select"] == "findings"
+        )
+        warnings.warn(table.attrs["summary"], NoRulesWarning, stacklevel=CALLER)
+    elif reply.interrupted:
+        warnings.warn(table.attrs["summary"], stacklevel=CALLER)
     return table

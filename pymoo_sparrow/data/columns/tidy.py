@@ -1,6 +1,7 @@
 """The analyst's recipe: a table's columns as people mean them, less those that say nothing."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,7 @@ def restatements(columns: list[Column], kept: Collection[str] = ()) -> dict[str,
     """Columns that say what another says, each with that other. Words are kept over numbers."""
     restated: dict[str, str] = {}
     alike: dict[bytes, list[Column]] = {}
-    for column in sorted(columns, key=lambda column: column.ordered):
+    for column in sorted(columns, key=lambda column: (column.ordered, column.name)):
         if len(column.codes) <= _FEW or column.name in kept:
             continue
         others = alike.setdefault(_pattern(column, slice(_SAMPLE_ROWS)), [])
@@ -108,6 +109,8 @@ def tidy_columns(
         else:
             column = meant_column(str(name), series, reading)
             column = as_categories(column) if is_code(column) else column
+        if len(column.levels) == 1:  # ticks: a blank says no
+            column = replace(column, type=replace(column.type, blanks_count=True))
         if isinstance(column.type, Numbers) and column.type.missing:
             strays = listed(map(repr, column.type.missing))
             notes.append(f"Taken as missing among the numbers of {name}: {strays}.")

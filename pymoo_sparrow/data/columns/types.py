@@ -1,7 +1,7 @@
 """A column's type, which is learned once, and its cells as that type reads them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -91,6 +91,9 @@ class ColumnType:
 
     name: str
     missing: tuple[str, ...] = ()  # texts that stand for no value, besides the empty one
+    #: Whether a blank counts against a rule, or leaves its row out. It counts among ticks, and
+    #: under the paper's recipe.
+    blanks_count: bool = field(default=False, kw_only=True)
 
     def read(self, cells: Cells, reading: Reading) -> "Column":
         raise NotImplementedError

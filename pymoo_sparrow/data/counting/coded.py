@@ -138,7 +138,12 @@ class RowsInParts:
     """A `RowStore` of all the parts, under the schema of their `sample`."""
 
     def __init__(
-        self, parts: Slices, sample: Transactions, columns: Iterable[Any], reading: Reading
+        self,
+        parts: Slices,
+        n_rows: int,
+        sample: Transactions,
+        columns: Iterable[Any],
+        reading: Reading,
     ) -> None:
         self._column_of, self._intervals = sample.schema.column_of, sample.intervals
         by_text, coders = {str(name): name for name in columns}, _coders(sample.schema)
@@ -146,6 +151,14 @@ class RowsInParts:
         named = {k: (by_text[names[k]], coder) for k, coder in coders.items()}
         self._n_codes = {k: coder.n_codes for k, coder in coders.items()}
         self._codes = parts.derive(_code_part, named, reading)
+        tallies = np.sum(self._codes.gather(_tally_part, self._n_codes), axis=0)
+        split = np.split(tallies, np.cumsum(list(self._n_codes.values()))[:-1])
+        #: By column, the rows below each code.
+        self._below = {k: np.append(0, own.cumsum()) for k, own in zip(coders, split, strict=True)}
+        skipping = {k for k, kind in enumerate(sample.schema.columns) if not kind.blanks_count}
+        self._with_blanks = np.array(
+            [k for k in coders if k in skipping and self._below[k][-1] < n_rows], int
+        )
 
     def _ranges(self, items: np.ndarray) -> np.ndarray:
         """Each item's column, and its range of that column's codes."""
@@ -157,9 +170,7 @@ class RowsInParts:
 
     def with_true_sizes(self, sets: RowSets) -> RowSets:
         """The sample's `sets`, but with the sizes of its items and prefixes in all the parts."""
-        tallies = np.sum(self._codes.gather(_tally_part, self._n_codes), axis=0)
-        split = np.split(tallies, np.cumsum(list(self._n_codes.values()))[:-1])
-        below = {k: np.append(0, own.cumsum()) for k, own in zip(self._n_codes, split, strict=True)}
+        below = self._below
         ranges = self._ranges(self._intervals.searched_as).tolist()
         prefixes = [below[self._column_of[base]] for base in self._intervals.by_base]
         return sets._replace(
@@ -170,9 +181,21 @@ class RowsInParts:
         )
 
     def count_each(self, itemsets: np.ndarray) -> np.ndarray:
+        return self.count_known(itemsets, itemsets[:, :0])
+
+    def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
         items = np.unique(itemsets[itemsets >= 0])
         numbered = np.where(itemsets >= 0, items.searchsorted(itemsets), -1)
-        return np.sum(self._codes.gather(_count_part, self._ranges(items), numbered), axis=0)
+        # That a column has a value is one more range of its codes: all of them.
+        own = self._column_of[plain_item(np.maximum(among, 0))]
+        columns = np.intersect1d(own[among >= 0], self._with_blanks)
+        needed = (among >= 0) & np.isin(own, columns)
+        numbered = np.hstack(
+            (numbered, np.where(needed, len(items) + columns.searchsorted(own), -1))
+        )
+        whole = [(column, 0, self._n_codes[column]) for column in columns.tolist()]
+        ranges = np.vstack((self._ranges(items), np.array(whole, np.int64).reshape(-1, 3)))
+        return np.sum(self._codes.gather(_count_part, ranges, -np.sort(-numbered)), axis=0)
 
     def rows_with(self, items: Sequence[int]) -> NoReturn:
         raise TypeError("the rows of partitioned data cannot be listed")

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
 from pymoo_sparrow.data.columns.types import indexable
+from pymoo_sparrow.data.counting import keys
 from pymoo_sparrow.data.counting.coded import RowsInParts
 from pymoo_sparrow.data.counting.partitions import Partitions, Slices
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
@@ -25,6 +26,8 @@ SAMPLE_ROWS = 100_000
 TALL_ROWS = 500_000
 # A value that a random sample would show fewer times than this gets about this many rows added.
 RARE_ROWS = 100
+# If such values are many they get fewer, but so many that hardly one in 10**8 is missed.
+_FEWEST_RARE_ROWS = 20
 # Rare values are sought in columns with no more values than this, unless they are measurements:
 # numbers with more than a few values.
 _MOST_VALUES, _FEW_NUMBERS = 20_000, 100
@@ -37,19 +40,16 @@ class _Draw(NamedTuple):
     share: float  # of the rows, for the random sample
     seed: int
 
-    def chances(self, frame: pd.DataFrame, part: int, purpose: int) -> np.ndarray:
-        return np.random.default_rng([part, purpose, self.seed]).random(len(frame))
-
-    def is_drawn(self, frame: pd.DataFrame, part: int) -> np.ndarray:
-        return self.chances(frame, part, _RANDOM) < self.share
+    def is_drawn(self, frame: pd.DataFrame) -> np.ndarray:
+        return keys.chances(frame.index, _RANDOM, self.seed) < self.share
 
 
 def _length(frame: pd.DataFrame, _: int) -> int:
     return len(frame)
 
 
-def _random_rows(frame: pd.DataFrame, k: int, draw: _Draw) -> pd.DataFrame:
-    return frame[draw.is_drawn(frame, k)]
+def _random_rows(frame: pd.DataFrame, _: int, draw: _Draw) -> pd.DataFrame:
+    return frame[draw.is_drawn(frame)]
 
 
 def _value_counts(frame: pd.DataFrame, _: int, columns: list[Any]) -> list[pd.Series]:
@@ -57,10 +57,10 @@ def _value_counts(frame: pd.DataFrame, _: int, columns: list[Any]) -> list[pd.Se
 
 
 def _rare_rows(
-    frame: pd.DataFrame, k: int, draw: _Draw, chances: dict[Any, pd.Series]
+    frame: pd.DataFrame, _: int, draw: _Draw, chances: dict[Any, pd.Series]
 ) -> pd.DataFrame:
-    """Rows outside the random sample, each by its rarest value's chance; and every value once."""
-    draws, wanted = draw.chances(frame, k, _RARE), np.zeros(len(frame), bool)
+    """Rows outside the random sample, each by its rarest value's chance."""
+    draws, wanted = keys.chances(frame.index, _RARE, draw.seed), np.zeros(len(frame), bool)
     for name, shared in chances.items():
         # An index builds its hash table on first use, which is not safe in several threads.
         by_value = shared.set_axis(shared.index.copy(deep=True))
@@ -68,8 +68,8 @@ def _rare_rows(
         rows = np.flatnonzero(column.isin(by_value.index))
         values = column.iloc[rows]
         lucky = draws[rows] < by_value.reindex(values.to_numpy()).to_numpy()
-        wanted[rows[lucky | ~values.duplicated().to_numpy()]] = True
-    return frame[wanted & ~draw.is_drawn(frame, k)]
+        wanted[rows[lucky]] = True
+    return frame[wanted & ~draw.is_drawn(frame)]
 
 
 def _rare_chances(parts: Slices, random: pd.DataFrame, share: float) -> dict[Any, pd.Series]:
@@ -82,7 +82,7 @@ def _rare_chances(parts: Slices, random: pd.DataFrame, share: float) -> dict[Any
         if len(counts) <= _MOST_VALUES and not finely_measured:
             rare[name] = counts[(counts > 0) & (counts * share < RARE_ROWS)]
     wanted = sum(np.minimum(counts, RARE_ROWS).sum() for counts in rare.values())
-    each = RARE_ROWS * min(1, SAMPLE_ROWS / max(wanted, 1))
+    each = max(RARE_ROWS * min(1, SAMPLE_ROWS / max(wanted, 1)), _FEWEST_RARE_ROWS)
     return {name: each / counts for name, counts in rare.items() if len(counts)}
 
 
@@ -92,14 +92,24 @@ def _head(data: Transactions, n_rows: int) -> Transactions:
     rows = ItemRows(list(data.items), row_start, data.sets.row_items[: row_start[-1]])
     codes = dict(zip(data.schema.steps, data.intervals.codes[:, :n_rows], strict=True))
     blanks = {k: blank[:n_rows] for k, blank in data.blanks.items()}
-    itemised = Itemised(data.schema, rows, widths=data.widths, step_codes=codes, blanks=blanks)
+    itemised = Itemised(
+        data.schema,
+        rows,
+        widths=data.widths,
+        step_codes=codes,
+        blanks=blanks,
+        units=None if data.units is None else data.units[:n_rows],
+    )
     return Transactions.of(itemised, data.weighing, data.origin)
 
 
 def _read_in_parts(
     source: Source, n_rows: int, options: DataOptions, mentioned: Mentioned, seed: int
 ) -> Transactions:
-    """The schema is learned from a sample, and then applied to each of the source's parts."""
+    """The schema is learned from a sample, and then applied to each of the source's parts.
+
+    The parts' index holds their rows' keys.
+    """
     parts, reading, draw = source.content, options.reading, _Draw(SAMPLE_ROWS / n_rows, seed)
     random = pd.concat(parts.gather(_random_rows, draw), ignore_index=True)
     ignored = find_columns("ignore", reading.ignore, random.columns)
@@ -111,7 +121,7 @@ def _read_in_parts(
     rare = parts.gather(_rare_rows, draw, _rare_chances(parts, random, draw.share))
     options = options._replace(reading=replace(reading, shape=shape))
     sample = Transactions.read(pd.concat([random, *rare], ignore_index=True), options, mentioned)
-    store = RowsInParts(parts, sample, random.columns, reading)
+    store = RowsInParts(parts, n_rows, sample, random.columns, reading)
     *how, size = sample.notes
     told = f"{n_rows:,} rows in {len(parts.parts):,} part(s). Searched in a sample of {size}"
     notes = [*source.notes, *how, f"{told} Counts are of all rows."]
@@ -130,6 +140,7 @@ def _needing_all_rows(options: DataOptions) -> list[str]:
     barred = [
         option(name) for name in names if name in ("id", "item", "negate", *weighting.given())
     ]
+    barred += [f"an array for {option('unit')}"] * (not isinstance(reading.unit, str | bool | None))
     return barred + [setting("numeric", "fuzzy")] * (itemising.numeric == "fuzzy")
 
 
@@ -155,12 +166,16 @@ def open_data(
             raise ValueError(
                 f"{barred[0]} does not work on a Dask DataFrame of over {SAMPLE_ROWS:,} rows"
             )
-        return _read_in_parts(Source(parts, []), n_rows, options, mentioned, effort.seed)
+        return _read_in_parts(
+            Source(parts.derive(keys.keyed), []), n_rows, options, mentioned, effort.seed
+        )
     if barred or not sample_if_tall:
         return Transactions.read(data, options, mentioned)
     source = open_source(data, options.reading)
     options = options._replace(reading=replace(options.reading, ignore=()))  # they are gone
     if not _is_tall_with_quantities(source.content, options):
         return Transactions.read(source, options, mentioned)
-    sliced = source._replace(content=Slices.of(source.content, effort.n_jobs))
+    hashes = np.concatenate(Slices.of(source.content, effort.n_jobs).gather(keys.hash_rows))
+    keyed = source.content.set_axis(keys.told_apart(hashes)[0])
+    sliced = source._replace(content=Slices.of(keyed, effort.n_jobs))
     return _read_in_parts(sliced, len(source.content), options, mentioned, effort.seed)

@@ -13,8 +13,8 @@ from pymoo_sparrow.data.files.source import Source
 from pymoo_sparrow.data.items.conditions import Condition, Equals, Label, OnColumn, condition_of
 from pymoo_sparrow.data.items.interpreting import Baskets, Table, is_on_table, item_named
 from pymoo_sparrow.data.items.labels import parse
-from pymoo_sparrow.data.items.schema import Schema
-from pymoo_sparrow.data.names import Names
+from pymoo_sparrow.data.items.schema import LIKE_A_LABEL, Schema
+from pymoo_sparrow.data.names import Names, listed
 from pymoo_sparrow.data.shapes.baskets import as_item_rows
 from pymoo_sparrow.data.shapes.detection import row_labels
 from pymoo_sparrow.data.shapes.frames import open_source, set_aside
@@ -38,22 +38,33 @@ class Selection(NamedTuple):
 
 
 def select_items(
-    labels: Iterable[Hashable], data: Any, options: DataOptions, about: Mapping[str, Any]
+    labels: Iterable[Hashable],
+    data: Any,
+    options: DataOptions,
+    about: Mapping[str, Any],
+    may_lack: Iterable[Hashable] = (),
 ) -> Selection:
-    """`about` is the rule table's `attrs`, which may say how its data was read."""
+    """`about` is the rule table's `attrs`, which may say how its data was read.
+
+    A table need not have the columns of the labels in `may_lack`: they are then blank.
+    """
     distinct = list({_identity(label): label for label in labels}.values())
     if isinstance(data, Transactions):
         options.refuse_for_transactions()
         conditions, selected = _from_transactions(distinct, data)
     else:
-        conditions, selected = _from_source(distinct, data, options, about)
+        conditions, selected = _from_source(distinct, data, options, about, may_lack)
     number = {condition_of(item): k for k, item in enumerate(selected.items)}
     pairs = zip(distinct, conditions, strict=True)
     return Selection(selected, {_identity(label): number[meaning] for label, meaning in pairs})
 
 
 def _from_source(
-    labels: list[Hashable], data: Any, options: DataOptions, about: Mapping[str, Any]
+    labels: list[Hashable],
+    data: Any,
+    options: DataOptions,
+    about: Mapping[str, Any],
+    may_lack: Iterable[Hashable],
 ) -> tuple[Sequence[Condition], Transactions]:
     reading, _, weighting = options
     types = {one.column for one in map(condition_of, labels) if isinstance(one, OnColumn)}
@@ -61,15 +72,29 @@ def _from_source(
     options = options._replace(reading=_as_before(reading, source.content, about))
     source, by_row = set_aside(source, weighting, options.reading)
     rows, n_columns = _as_baskets(labels, source, options)
-    reader = (
-        Table(source.content, reading, about.get("fuzzy", {})) if rows is None else Baskets(rows)
-    )
+    reader: Table | Baskets
+    if rows is None:
+        reader = Table(
+            _with_blank_columns(source.content, may_lack), reading, about.get("fuzzy", {})
+        )
+    else:
+        reader = Baskets(rows)
+        if types and not any(LIKE_A_LABEL.search(str(item)) for item in rows.items) and rows.items:
+            names = listed(sorted(one.name for one in types))
+            raise ValueError(f"the rules are about a table's columns ({names}), not about baskets")
     conditions = reader.meanings(labels)
     itemised = reader.under(Schema.of(conditions), source.notes)
     if itemised.rows.n_rows == 0:
         raise ValueError("the data is empty: it has no rows")
     origin = Origin(source.notes, source.path, n_columns)
     return conditions, Transactions.of(itemised, weighing_of(itemised, by_row, options), origin)
+
+
+def _with_blank_columns(frame: pd.DataFrame, labels: Iterable[Hashable]) -> pd.DataFrame:
+    columns, meanings = Names(frame.columns), map(condition_of, labels)
+    names = {one.column.name for one in meanings if isinstance(one, OnColumn)}
+    lacking = [name for name in sorted(names) if not columns.matching(name)]
+    return frame.reindex(columns=[*frame.columns, *lacking]) if lacking else frame
 
 
 def _says_shape(reading: Reading) -> bool:

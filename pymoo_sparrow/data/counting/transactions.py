@@ -9,16 +9,19 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from pymoo_sparrow._spelling import setting
+from pymoo_sparrow.data.columns.units import repeated_identifier, unit_codes, with_blanks_apart
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.intervals import Intervals, n_prefixes
-from pymoo_sparrow.data.counting.packing import is_interval
-from pymoo_sparrow.data.counting.row_sets import RowSets
-from pymoo_sparrow.data.counting.weighing import Weighing, weighing_of
+from pymoo_sparrow.data.counting.packing import is_interval, pack_rows
+from pymoo_sparrow.data.counting.row_sets import Known, RowSets
+from pymoo_sparrow.data.counting.weighing import Weighing, per_row, weighing_of
 from pymoo_sparrow.data.files.source import MAX_ITEMS
 from pymoo_sparrow.data.items.conditions import Label
 from pymoo_sparrow.data.items.labels import columns_meant
 from pymoo_sparrow.data.items.learning import Recipe, learn_baskets, learn_columns, learn_table
 from pymoo_sparrow.data.items.schema import Itemised, Schema
+from pymoo_sparrow.data.names import as_names
 from pymoo_sparrow.data.shapes.baskets import as_item_rows
 from pymoo_sparrow.data.shapes.frames import open_source, set_aside
 from pymoo_sparrow.data.shapes.item_rows import ItemRows
@@ -31,14 +34,25 @@ class RowStore(Protocol):
 
     def count_each(self, itemsets: np.ndarray) -> np.ndarray: ...
 
+    def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """The same, of the rows that have a value in the columns of each one's row of `among`."""
+
     def rows_with(self, items: Sequence[int]) -> np.ndarray: ...
 
 
 class RowsInMemory(NamedTuple):
     sets: RowSets
+    known: Known
 
     def count_each(self, itemsets: np.ndarray) -> np.ndarray:
         return row_sets.count_each(self.sets, np.ascontiguousarray(itemsets, np.int64))
+
+    def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
+        if len(self.known.bits) == 1:
+            return self.count_each(itemsets)
+        return row_sets.count_each_known(
+            self.sets, self.known, *map(np.ascontiguousarray, (itemsets, among))
+        )
 
     def rows_with(self, items: Sequence[int]) -> np.ndarray:
         return row_sets.rows_with(self.sets, items)
@@ -97,6 +111,8 @@ class Transactions:
     weighing: Weighing
     widths: Mapping[int, float]
     blanks: Mapping[int, np.ndarray]
+    known: Known
+    units: np.ndarray | None  # a number for each row, if rows repeat a unit such as a customer
     row_names: Any  # in the long shape, the baskets' ids
     long_form: dict[str, Any] | None
     #: For data too large to index whole: random rows, and those followed by rows of rare values.
@@ -112,6 +128,7 @@ class Transactions:
         ignore: Any = Reading.ignore,
         keep: Any = Reading.keep,
         categorical: Any = Reading.categorical,
+        unit: Any = Reading.unit,
         sep: str | None = Reading.sep,
         decimal: str | None = Reading.decimal,
         header: bool | None = Reading.header,
@@ -146,14 +163,22 @@ class Transactions:
         frame, notes, path = source
         if (rows := as_item_rows(source, reading, weighting)) is None:
             kept, fixed = (columns_meant(names, frame.columns) for names in mentioned)
+            named = columns_meant(
+                [*as_names(reading.keep), *as_names(reading.categorical)], frame.columns
+            )
+            guesses = recipe.tidy and reading.unit is None and frame.shape[1] > 2
+            if guesses and (unit := repeated_identifier(frame, kept | named)) is not None:
+                by_row["unit"], frame = frame[unit], frame.drop(columns=unit)
             itemised = learn_table(
                 learn_columns(frame, recipe, reading, kept, notes), recipe, fixed
             )
         else:
             itemised = learn_baskets(rows, recipe)
-        n_columns = frame.shape[1] if rows is None else len(rows.items)
+        n_columns = source.content.shape[1] if rows is None else len(rows.items)
         del source, frame, rows  # a file's cells need not outlive their items
         _check_items(itemised.rows)
+        if "unit" in by_row:
+            itemised = _with_units(itemised, by_row["unit"], reading.unit is None, notes)
         origin = Origin([*notes, _describe(itemised)], path, n_columns)
         return cls.of(itemised, weighing_of(itemised, by_row, options), origin)
 
@@ -163,10 +188,13 @@ class Transactions:
         sets = row_sets.row_sets(
             rows.row_start, rows.row_items, len(schema.items), n_prefixes(schema)
         )
+        known = _known(itemised)
         vars(data).update(
+            known=known,
+            units=itemised.units,
             schema=schema,
             origin=origin,
-            store=RowsInMemory(sets),
+            store=RowsInMemory(sets, known),
             sets=sets,
             intervals=Intervals(sets, schema, itemised.step_codes),
             weighing=weighing,
@@ -202,6 +230,17 @@ class Transactions:
     @property
     def n_items(self) -> int:
         return len(self.items)
+
+    def holds(self, numbers: Sequence[int]) -> np.ndarray:
+        """Whether each row holds all the items with these numbers."""
+        held = np.zeros(self.n_rows, bool)
+        held[self.store.rows_with(numbers)] = True
+        return held
+
+    def unknown_rows(self, column: int) -> np.ndarray | None:
+        """Whether each row is left out for a blank in this column; None if no row is."""
+        is_left_out = column in self.blanks and not self.schema.columns[column].blanks_count
+        return self.blanks[column] if is_left_out else None
 
     @cached_property
     def number_of(self) -> Mapping[Hashable, int]:
@@ -248,6 +287,25 @@ class Transactions:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+def _with_units(itemised: Itemised, values: Any, guessed: bool, notes: list[str]) -> Itemised:
+    name = getattr(values, "name", None) or "unit"
+    codes = per_row("unit", unit_codes(str(name), values), itemised.rows)
+    units = with_blanks_apart(codes.astype(np.int64))
+    otherwise = f"; {setting('unit', False)} says otherwise" if guessed else ""
+    n_units = units.max() + 1
+    notes.append(f"Rows repeat by {name}, so the tests count its {n_units:,} values{otherwise}.")
+    return itemised._replace(units=units)
+
+
+def _known(itemised: Itemised) -> Known:
+    schema = itemised.schema
+    blanks = {k: own for k, own in itemised.blanks.items() if not schema.columns[k].blanks_count}
+    slots = np.full(max(len(schema.items), len(schema.columns)), -1)
+    slots[list(blanks)] = 1 + np.arange(len(blanks))
+    rows = [np.ones(itemised.rows.n_rows, bool), *(~blank for blank in blanks.values())]
+    return Known(slots[schema.column_of], np.array([pack_rows(own) for own in rows]))
 
 
 def _describe(itemised: Itemised) -> str:

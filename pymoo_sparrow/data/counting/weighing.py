@@ -14,7 +14,7 @@ from pymoo_sparrow.data.columns.tidy import meant_column
 from pymoo_sparrow.data.columns.types import Dates
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.packing import is_interval
-from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
+from pymoo_sparrow.data.counting.row_sets import Known, RowSets, length_of
 from pymoo_sparrow.data.files.cells import number
 from pymoo_sparrow.data.items.conditions import as_floats
 from pymoo_sparrow.data.items.schema import Itemised
@@ -52,7 +52,9 @@ class Weighing(NamedTuple):
 
 def weighing_of(itemised: Itemised, by_row: Mapping[str, Any], options: DataOptions) -> Weighing:
     """`by_row` has the values of the options `weights` and `time`, where given."""
-    weights = _row_weights(options, by_row, itemised.rows) if by_row else _NONE
+    weights = (
+        _row_weights(options, by_row, itemised.rows) if {"weights", "time"} & set(by_row) else _NONE
+    )
     utilities = _utilities(options.weighting, itemised)
     return Weighing(weights, utilities=utilities).with_degrees(itemised)
 
@@ -67,9 +69,8 @@ def _numbers(name: str, values: Any, reading: Reading) -> np.ndarray:
     return (as_floats(column.levels) / unit)[column.codes]
 
 
-def _per_row(name: str, values: Any, rows: ItemRows, reading: Reading) -> np.ndarray:
-    """In the long shape, a basket takes its lines' greatest."""
-    numbers = _numbers(name, values, reading)
+def per_row(name: str, numbers: np.ndarray, rows: ItemRows) -> np.ndarray:
+    """An option's numbers. In the long shape, a basket takes its lines' greatest."""
     if rows.rows_of_lines is not None and len(numbers) == len(rows.rows_of_lines):
         by_basket = np.full(rows.n_rows + 1, -np.inf)
         np.maximum.at(by_basket, rows.rows_of_lines, numbers)
@@ -86,9 +87,9 @@ def _row_weights(options: DataOptions, by_row: Mapping[str, Any], rows: ItemRows
     reading, _, weighting = options
     weights = np.ones(rows.n_rows)
     if "weights" in by_row:
-        weights = _per_row("weights", by_row["weights"], rows, reading)
+        weights = per_row("weights", _numbers("weights", by_row["weights"], reading), rows)
     if "time" in by_row:
-        times, now = _per_row("time", by_row["time"], rows, reading), weighting.now
+        times, now = per_row("time", _numbers("time", by_row["time"], reading), rows), weighting.now
         if isinstance(now, str) and (spelled := number(now, ".")) is not None:
             now = spelled
         age = np.abs(times - (times.max() if now is None else _numbers("now", [now], reading)[0]))
@@ -123,19 +124,23 @@ def _utilities(weighting: Weighting, itemised: Itemised) -> np.ndarray:
 
 
 @kernel
-def weigh_each(sets: RowSets, weighing: Weighing, itemsets: np.ndarray) -> np.ndarray:
+def weigh_each(
+    sets: RowSets, weighing: Weighing, itemsets: np.ndarray, known: Known, among: np.ndarray
+) -> np.ndarray:
     """For each row of `itemsets`, which are padded with -1, its mass and utility: shape (n, 2).
 
     A row's mass is its weight times the product of its memberships (the survey's equations 1-3).
+    Rows that are blank in a column of the itemset's row of `among` are left out.
     """
     words, rows = np.empty(sets.bits.shape[1], np.uint64), np.empty(sets.n_rows, np.int32)
     masses, totals = np.empty(sets.n_rows), np.zeros((len(itemsets), 2))
     for k in range(len(itemsets)):
         itemset = itemsets[k][: length_of(itemsets[k])]
-        if len(itemset) == 0:
-            totals[k, 0] = weighing.weights.sum() if len(weighing.weights) else sets.n_rows
-            continue
-        n_rows = row_sets.cover(sets, itemset, words, rows)
+        if len(itemset) and not among.shape[1]:
+            n_rows = row_sets.cover(sets, itemset, words, rows)
+        else:
+            row_sets.select_known(sets, known, itemset, among[k], words)
+            n_rows = row_sets.list_rows(words, rows)
         for r in range(n_rows):
             masses[r] = weighing.weights[rows[r]] if len(weighing.weights) else 1.0
         for item in itemset:

@@ -1,6 +1,7 @@
 """Learning a schema: a table's numbers become bins, intervals or fuzzy sets."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -56,6 +57,7 @@ def learn_columns(
     if not recipe.tidy:
         named = set(map(str, find_columns("categorical", reading.categorical, frame.columns)))
         columns = [as_stored(str(name), series) for name, series in frame.items()]
+        columns = [replace(one, type=replace(one.type, blanks_count=True)) for one in columns]
         return [as_categories(column) if column.name in named else column for column in columns]
     if columns := tidy_columns(frame, reading, wanted, notes):
         return columns

@@ -24,7 +24,7 @@ from pymoo_sparrow.data.items.conditions import (
 from pymoo_sparrow.data.items.steps import Steps
 from pymoo_sparrow.data.shapes.item_rows import ItemRows
 
-_LIKE_A_LABEL = re.compile(f"^{NEGATION}|[=<>]| is ")
+LIKE_A_LABEL = re.compile(f"^{NEGATION}|[=<>]| is ")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Schema:
         if isinstance(item, Label) or not isinstance(item, str):
             return item
         has_twin = self._spellings[spelling_key(item)] > 1
-        return Label(InBasket(item, has_twin)) if has_twin or _LIKE_A_LABEL.search(item) else item
+        return Label(InBasket(item, has_twin)) if has_twin or LIKE_A_LABEL.search(item) else item
 
     @cached_property
     def _spellings(self) -> Counter[str]:
@@ -106,6 +106,7 @@ class Itemised(NamedTuple):
     widths: Mapping[int, float] = {}  # by item: the share of its column's range that it spans
     step_codes: Mapping[int, np.ndarray] = {}  # by column: each row's step
     blanks: Mapping[int, np.ndarray] = {}  # by column that has any: whether each row is blank
+    units: np.ndarray | None = None
 
 
 class Layer(NamedTuple):

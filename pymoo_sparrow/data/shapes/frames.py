@@ -103,9 +103,10 @@ def _check_size(shape: tuple[int, int], most_columns: int) -> None:
 def set_aside(
     source: Source, weighting: Weighting, reading: Reading
 ) -> tuple[Source, dict[str, Any]]:
-    """The values of `weights` and `time`, and the source without them if they are its columns."""
+    """The values of `weights`, `time` and `unit`, and the source without those columns."""
     frame = source.content
     given = {name: getattr(weighting, name) for name in ("weights", "time")}
+    given["unit"] = None if reading.unit is False else reading.unit
     named = [name for name, value in given.items() if isinstance(value, str)]
     if not isinstance(frame, pd.DataFrame):
         if named := named + ["utility"] * (weighting.utility_columns is not None):

@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, macro
+from pymoo_sparrow._jit import inline, inner, kernel, macro
 from pymoo_sparrow.data.counting.packing import bounds, is_interval, with_bounds
-from pymoo_sparrow.data.counting.row_sets import RowSets, size_of
+from pymoo_sparrow.data.counting.row_sets import RowSets, length_of, size_of
 from pymoo_sparrow.rules.model.counter import Counter, count, count_without
 from pymoo_sparrow.rules.model.fisher import log_p
 from pymoo_sparrow.rules.model.limits import (
@@ -47,6 +47,23 @@ def _log_choices(limits: Limits, item: int) -> float:
     first, last = full_range(limits, item)
     cuts = last - first - 1
     return math.log(4 * cuts if n_bounds(limits, item) < 2 else cuts * (cuts - 1))
+
+
+@inline
+def _log_level(limits: Limits, rule: np.ndarray) -> float:
+    """The log of the p-value that the whole rule must reach."""
+    level = limits.log_critical[len(rule)]
+    for item in rule:
+        level -= _log_choices(limits, item)
+    return level
+
+
+@kernel
+def log_levels(limits: Limits, rules: np.ndarray) -> np.ndarray:
+    levels = np.empty(len(rules))
+    for k, rule in enumerate(rules):
+        levels[k] = _log_level(limits, rule[: length_of(rule)])
+    return levels
 
 
 @inline
@@ -125,16 +142,14 @@ def violation(
     if c == 0:
         return MALFORMED
     gap = shortfall(limits.thresholds, c, a, sets.n_rows)
-    price = 0.0
     for item in rule:
         if is_interval(item):
             gap = max(gap, (size_of(sets, item) - limits.widest) / sets.n_rows)
-            price += _log_choices(limits, item)
     if gap > 0:
         return OFF_THRESHOLD + gap
     if limits.tested:
         evidence = log_p(limits.log_factorials, c, a, b, sets.n_rows)
-        if evidence + price > limits.log_critical[len(rule)]:
+        if evidence > _log_level(limits, rule):
             return INSIGNIFICANT + 1 / (1 - evidence)
     if limits.productive and _is_padded(sets, limits, counter, rule, n_left, counts):
         return PADDED

@@ -55,11 +55,12 @@ def log_p(table: np.ndarray, both: int, a: int, b: int, n: int) -> float:
 
 
 @kernel
-def p_values(both: np.ndarray, a: np.ndarray, b: np.ndarray, n: int) -> np.ndarray:
-    no_table, p = np.empty(0), np.empty(len(both))
-    for k in range(len(p)):
-        p[k] = math.exp(log_p(no_table, both[k], a[k], b[k], n))
-    return p
+def log_p_values(tables: np.ndarray) -> np.ndarray:
+    """For rows of (both, a, b, n)."""
+    no_table, logs = np.empty(0), np.empty(len(tables))
+    for k in range(len(logs)):
+        logs[k] = log_p(no_table, tables[k, 0], tables[k, 1], tables[k, 2], tables[k, 3])
+    return logs
 
 
 def _ways(options: np.ndarray, longest: int, special: np.ndarray | None = None) -> np.ndarray:

@@ -20,6 +20,13 @@ from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, distinct_i
 _Z95 = NormalDist().inv_cdf(0.975)
 
 
+def known_counts(data: Transactions, rules: RuleSet) -> np.ndarray:
+    """Shape (n, 4): both sides, either, and all, of the rows in which the columns are known."""
+    if not data.schema.columns or rules.size == 0:
+        return np.column_stack((rules.counts, np.full(rules.size, data.n_rows)))
+    return data.store.count_known(*rules.table_itemsets()).reshape(-1, 4)
+
+
 class Counts:
     """The counts of some rules, as arrays with an entry per rule: what a measure is a function of.
 
@@ -28,19 +35,33 @@ class Counts:
     Attributes
     ----------
     n, both, antecedent, consequent
-        Rows in all, and those that match both sides, the antecedent, and the consequent.
+        Rows in all, and those that match both sides, the antecedent, and the consequent. In a rule
+        table they are of the rows that have a value in each of the rule's columns.
+    total
+        All the rows, blank or not.
     only_antecedent, only_consequent, neither
         The other cells of the two-by-two table.
     n_antecedent, n_consequent
         The number of items on each side.
     """
 
-    def __init__(self, data: Transactions, rules: RuleSet) -> None:
+    def __init__(self, data: Transactions, rules: RuleSet, skips_blanks: bool = False) -> None:
         self._data, self._rules = data, rules
-        self.n = data.weighing.total(data.n_rows)
         self.n_antecedent, self.n_consequent = rules.n_left, rules.lengths() - rules.n_left
-        counts = self._weighed[..., 0] if data.weighing.changes_counts else rules.counts
-        self.both, self.antecedent, self.consequent = counts.T.astype(float)
+        self.total = data.weighing.total(data.n_rows)
+        self.of_all = self._weighed[..., 0] if data.weighing.changes_counts else rules.counts
+        self.table = np.column_stack((self.of_all, np.full(rules.size, self.total)))
+        if skips_blanks and rules.size:
+            self.table = (
+                self._where_known() if data.weighing.changes_counts else known_counts(data, rules)
+            )
+        self.both, self.antecedent, self.consequent, self.n = self.table.T.astype(float)
+
+    def _where_known(self) -> np.ndarray:
+        data, (itemsets, among) = self._data, self._rules.table_itemsets()
+        return weigh_each(data.sets, data.weighing, itemsets, data.known, among)[:, 0].reshape(
+            -1, 4
+        )
 
     @cached_property
     def _weighed(self) -> np.ndarray:
@@ -48,7 +69,9 @@ class Counts:
         data = self._data
         wanted = self._rules.itemsets()[:, : 3 if data.weighing.changes_counts else 1]
         itemsets, places = distinct_itemsets(wanted)
-        return weigh_each(data.sets, data.weighing, itemsets)[places]
+        return weigh_each(
+            data.sets, data.weighing, itemsets, data.known, np.empty((len(itemsets), 0), np.int64)
+        )[places]
 
     @property
     def only_antecedent(self) -> np.ndarray:
@@ -93,7 +116,7 @@ def _or_zero(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
 
 
 def support(c: Counts) -> np.ndarray:
-    return c.both / c.n
+    return c.both / c.total
 
 
 def confidence(c: Counts) -> np.ndarray:
@@ -169,8 +192,8 @@ def _length(c: Counts) -> np.ndarray:
 
 
 MEASURES: dict[str, Measure] = {
-    "antecedent support": lambda c: c.antecedent / c.n,
-    "consequent support": lambda c: c.consequent / c.n,
+    "antecedent support": lambda c: c.of_all[:, 1] / c.total,
+    "consequent support": lambda c: c.of_all[:, 2] / c.total,
     "support": support,
     "confidence": confidence,
     "lift": lift,

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import formula, kernel
+from pymoo_sparrow._jit import formula, inner, kernel
+from pymoo_sparrow.data.counting.transactions import RowStore
 
 
 class RuleSet(NamedTuple):
@@ -44,6 +45,12 @@ class RuleSet(NamedTuple):
     def lengths(self) -> np.ndarray:
         return (self.items >= 0).sum(axis=1)
 
+    def counted(self, store: RowStore) -> "RuleSet":
+        if self.size == 0:
+            return self
+        itemsets, places = distinct_itemsets(self.itemsets())
+        return self._replace(counts=store.count_each(itemsets)[places])
+
     def itemsets(self) -> np.ndarray:
         """Shape (n, 3, width): the itemsets of which `counts` are the counts, padded with -1."""
         width = self.items.shape[1]
@@ -52,6 +59,11 @@ class RuleSet(NamedTuple):
         right = np.take_along_axis(padded, self.n_left[:, None] + np.arange(width), axis=1)
         return np.stack((self.items, left, right), axis=1)
 
+    def table_itemsets(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those three and the empty one, rule after rule; and beside each, its whole rule."""
+        four = np.pad(self.itemsets(), ((0, 0), (0, 1), (0, 0)), constant_values=-1)
+        return four.reshape(-1, four.shape[-1]), self.items.repeat(4, axis=0)
+
 
 def distinct_itemsets(itemsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rules share most of their sides. Returns each itemset once, and where each one went."""
@@ -59,6 +71,15 @@ def distinct_itemsets(itemsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keys = flat.view(f"V{flat.itemsize * flat.shape[1]}")[:, 0]
     _, firsts, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return flat[firsts], inverse.reshape(itemsets.shape[:-1])
+
+
+@inner
+def copy_sorted(source: np.ndarray, target: np.ndarray) -> None:
+    for k, item in enumerate(source):
+        while k > 0 and target[k - 1] > item:
+            target[k] = target[k - 1]
+            k -= 1
+        target[k] = item
 
 
 # Each ratio is one division of exact products, so equal fractions give equal floats.

@@ -99,6 +99,20 @@ def search_spaces(space: RuleSpace) -> list[RuleSpace]:
     return spaces
 
 
+def widest_sample(space: RuleSpace) -> RuleSpace:
+    """All the rows; or the sample with the rare values, under thresholds loosened to suit it."""
+    data, wanted = space.data, space.constraints
+    if not data.samples:
+        return space
+    sample = data.samples[-1]
+    min_count = max(1, math.floor(wanted.min_count * data.samples[0].n_rows / data.n_rows))
+    most = min(1, max(wanted.max_support, _RARE_RULE_ROWS / sample.n_rows))
+    least = wanted.min_support * data.samples[0].n_rows / sample.n_rows
+    return space.over(
+        sample, replace(wanted, min_count=min_count, min_support=least, max_support=most)
+    )
+
+
 def decoding_space(space: RuleSpace) -> RuleSpace:
     """Where vectors become rules: in all the rows, or in a sample with only a rule's form fixed."""
     if not space.data.samples:

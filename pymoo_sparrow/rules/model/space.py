@@ -144,20 +144,20 @@ class RuleSpace:
         values[rules.counts[:, 0] == 0] = 0
         return np.nan_to_num(values, nan=-beyond, posinf=beyond, neginf=-beyond)
 
-    def meets_thresholds(self, rules: RuleSet) -> np.ndarray:
+    def meets_thresholds(self, rules: RuleSet, skips_blanks: bool = False) -> np.ndarray:
         """The thresholds again, for weighted rules and for mirror images."""
-        counts, thresholds = measures.Counts(self.data, rules), self.limits.thresholds
+        counts, thresholds = measures.Counts(self.data, rules, skips_blanks), self.limits.thresholds
         if self.weighed:
             wanted, least = self.constraints, np.finfo(float).tiny
             if self.limits.tested:  # significance counts rows; these must also weigh enough
                 least = thresholds.min_count / self.data.n_rows
             thresholds = Thresholds(
-                max(wanted.min_support, least) * counts.n / _WEIGHT_SLACK,
-                wanted.max_support * counts.n * _WEIGHT_SLACK,
+                max(wanted.min_support, least) * counts.total / _WEIGHT_SLACK,
+                wanted.max_support * counts.total * _WEIGHT_SLACK,
                 wanted.min_confidence / _WEIGHT_SLACK,
             )
         with np.errstate(all="ignore"):
-            meets = shortfall(thresholds, counts.both, counts.antecedent, counts.n) <= 0
+            meets = shortfall(thresholds, counts.both, counts.antecedent, counts.total) <= 0
             return meets & (measures.lift(counts) > 1) if self.limits.tested else meets
 
     def both_ways(self, rules: RuleSet) -> RuleSet:

@@ -9,7 +9,7 @@ from pymoo_sparrow.options.rules import Effort
 from pymoo_sparrow.rules.optimize.problem import ARMProblem
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
-from pymoo_sparrow.rules.table.building import rule_table
+from pymoo_sparrow.rules.table.building import front_table
 
 
 class UnprovenFrontWarning(UserWarning):
@@ -51,6 +51,6 @@ def exact_front(
     outcome = solve(front, effort)
     if not outcome.proven:
         warnings.warn(outcome.summary, UnprovenFrontWarning, stacklevel=CALLER)
-    table = rule_table(problem.space, front.best())
+    table = front_table(problem.space, front.best())
     table.attrs.update(proven=outcome.proven, summary=outcome.summary)
     return table

@@ -21,7 +21,7 @@ from pymoo_sparrow.rules.optimize.encoding import Encoding
 from pymoo_sparrow.rules.optimize.sampling import RowSampling
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
-from pymoo_sparrow.rules.table.building import rule_table
+from pymoo_sparrow.rules.table.building import front_table
 
 # The budget for the front that a study measures against.
 _STUDY_WORK = 20.0
@@ -125,7 +125,7 @@ class ARMProblem(Problem):
         utility: Any = Weighting.utility,
     ) -> None:
         of_vectors, encoding = _encodings(encoding)
-        given, bits = dict(locals()), of_vectors == "bits"
+        given, bits = {**locals(), "unit": False}, of_vectors == "bits"
         constraints, effort = Constraints.among(given), Effort.among(given)
         transactions = transactions_for(data, DataOptions.among(given), constraints, effort)
         self.space = space = RuleSpace(transactions, constraints, objectives)
@@ -186,4 +186,4 @@ class ARMProblem(Problem):
         None, which is `res.X` when nothing was feasible, gives an empty table. `measures` adds
         columns.
         """
-        return rule_table(self.space, self.valid_rules(X), resolve("measures", measures))
+        return front_table(self.space, self.valid_rules(X), resolve("measures", measures))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, int64
+from pymoo_sparrow._jit import inline, inner
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import QUEUED, WORK
@@ -11,6 +11,8 @@ from pymoo_sparrow.rules.solvers.workers import Worker
 
 # Measured nanoseconds: to list a row; and in a tally, for each cell, row and distinct item.
 LISTING_COST, _CELL_COST, _ROW_COST, _ITEM_COST = 3, 2, 10, 5
+#: Past this length, the time that an itemset takes grows with its square.
+LONG = 256
 _COUNTS_TO_CLOSE = 4  # closing an itemset takes as long as this many counts
 
 
@@ -31,6 +33,8 @@ def close(
     given, implied = items[:size], worker.tally[1]
     n_implied, c = row_sets.implied_items(sets, given, worker.counter.words, worker.rows, implied)
     worker.counter.totals[WORK] += _COUNTS_TO_CLOSE * row_sets.cost(sets, given)
+    if size > LONG:  # each item is compared with each
+        worker.counter.totals[WORK] += size * n_implied
     for item in implied[:n_implied]:
         if role_of(limits, item) and not clashes(limits, given, item):
             items[size] = item
@@ -54,16 +58,7 @@ def tally(sets: RowSets, worker: Worker, rows: np.ndarray) -> int:
 
     The caller sets the counts back to zero.
     """
-    counts, seen = worker.tally[0], worker.tally[1]
-    n_seen = n_cells = 0
-    for row in rows:
-        items = row_sets.items_of(sets, int64(row))
-        n_cells += len(items)
-        for item in items:
-            place = np.uint32(item)
-            seen[np.uint64(n_seen)] = item
-            n_seen += counts[place] == 0
-            counts[place] += 1
+    n_seen, n_cells = row_sets.tally_items(sets, rows, worker.tally[0], worker.tally[1])
     worker.counter.totals[WORK] += (
         _CELL_COST * n_cells + _ROW_COST * len(rows) + _ITEM_COST * n_seen
     )

@@ -11,7 +11,7 @@ from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.model.counter import WORK
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
 from pymoo_sparrow.rules.model.ruleset import RuleSet
-from pymoo_sparrow.rules.solvers.itemsets import close, list_rows, tally
+from pymoo_sparrow.rules.solvers.itemsets import LONG, close, list_rows, tally
 from pymoo_sparrow.rules.solvers.workers import ITEMSET, KEYS, Worker
 
 # A partner is chosen from a sample of at most this many rows.
@@ -204,6 +204,9 @@ def follow(
             size = _add_from_row(sets, limits, stream, items, size, row)
         elif size:
             size, _ = close(sets, limits, worker, items, size)
+            if size > LONG and not limits.closed:  # it will be cut far shorter anyway
+                shuffle_front(stream, items, size, LONG)
+                size = LONG
             # A row that misses just one item is the nearest kind.
             shuffle_front(stream, items, size, 1)
             near = items[1:size] if uniform(stream) < 0.5 else side

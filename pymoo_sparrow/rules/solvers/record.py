@@ -9,7 +9,7 @@ from pymoo_sparrow.rules.model.admission import open_idle_bounds, violation
 from pymoo_sparrow.rules.model.counter import FOUND, GAVE_UP, WORK
 from pymoo_sparrow.rules.model.limits import Limits, role_of
 from pymoo_sparrow.rules.model.roles import EITHER
-from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.ruleset import RuleSet, copy_sorted
 from pymoo_sparrow.rules.solvers.workers import Worker
 
 # Nanoseconds of merging, outside compiled code, that each recorded rule causes.
@@ -37,15 +37,6 @@ def _prefers_mirror(limits: Limits, rule: np.ndarray, n_left: int, a: int, b: in
 
 
 @inner
-def _copy_sorted(source: np.ndarray, target: np.ndarray) -> None:
-    for k, item in enumerate(source):
-        while k > 0 and target[k - 1] > item:
-            target[k] = target[k - 1]
-            k -= 1
-        target[k] = item
-
-
-@inner
 def write(
     limits: Limits,
     rules: RuleSet,
@@ -59,8 +50,8 @@ def write(
     if _prefers_mirror(limits, rule, n_left, a, b):
         left, right, a, b = right, left, b, a
     items = rules.items[k]
-    _copy_sorted(left, items)
-    _copy_sorted(right, items[len(left) :])
+    copy_sorted(left, items)
+    copy_sorted(right, items[len(left) :])
     for place in range(len(rule), len(items)):
         items[place] = -1
     rules.n_left[k] = len(left)

@@ -37,17 +37,21 @@ class Outcome(NamedTuple):
     summary: str
 
 
-def _usual_work(data: Transactions) -> float:
+def _usual_work(data: Transactions, bounds_are_searched: bool) -> float:
     n_cells, work = len(data.sets.row_items), _PROOF_WORK
-    if data.intervals:
+    if bounds_are_searched:
         work = _SEARCH_WORK * min(1, max(_LEAST_SEARCH_SHARE, (n_cells / _FEW_CELLS) ** 0.5))
     return work * max(1, n_cells / _MANY_CELLS)
 
 
-def work_allowed(effort: Effort, data: Transactions) -> float:
+def work_allowed(effort: Effort, data: Transactions, bounds_are_searched: bool) -> float:
     if effort.max_work is None:
         return math.inf
-    return WORK_UNIT * (_usual_work(data) if effort.max_work == "auto" else float(effort.max_work))
+    return WORK_UNIT * (
+        _usual_work(data, bounds_are_searched)
+        if effort.max_work == "auto"
+        else float(effort.max_work)
+    )
 
 
 def is_interrupt(error: BaseException | None) -> bool:
@@ -97,7 +101,8 @@ def solve(front: Front, effort: Effort) -> Outcome:
     """Fill `front`. Without a time limit, the result depends on nothing but the arguments."""
     space, interrupted = front.space, False
     searched = sampled.search_spaces(space)
-    limits = work_allowed(effort, space.data), (effort.time_limit or math.inf) / len(searched)
+    work = work_allowed(effort, space.data, bounds_are_searched=bool(space.data.intervals))
+    limits = work, (effort.time_limit or math.inf) / len(searched)
     for own in searched:
         run = _Run(front if own is space else Front(own), effort, *limits)
         try:

@@ -1,52 +1,92 @@
 """The rule table that users get."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pymoo_sparrow.data.counting.transactions import Transactions
-from pymoo_sparrow.data.items.conditions import Fuzzy, Label
-from pymoo_sparrow.rules.model.fisher import p_values
-from pymoo_sparrow.rules.model.measures import MEASURES, STANDARD, Counts, Measure, evaluate
+from pymoo_sparrow.data.items.conditions import Fuzzy, Label, OnColumn
+from pymoo_sparrow.rules.model.fisher import log_p_values
+from pymoo_sparrow.rules.model.measures import (
+    MEASURES,
+    STANDARD,
+    Counts,
+    Measure,
+    evaluate,
+    known_counts,
+)
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
 
+_POPULAR = 100  # items whose shares a table keeps
+
 
 def measure_columns(
-    data: Transactions, rules: RuleSet, more: Mapping[str, Measure]
+    data: Transactions, rules: RuleSet, more: Mapping[str, Measure], skips_blanks: bool
 ) -> dict[str, np.ndarray]:
     """`count` and `p_value` are of plain rows, whatever the weights."""
-    counts = Counts(data, rules)
-    c, a, b = np.ascontiguousarray(rules.counts.T)
+    counts, plain = (
+        Counts(data, rules, skips_blanks),
+        np.column_stack((rules.counts, np.full(rules.size, data.n_rows))),
+    )
+    if skips_blanks:
+        plain = (
+            known_counts(data, rules)
+            if data.weighing.changes_counts
+            else counts.table.astype(np.int64)
+        )
     columns = evaluate({name: MEASURES[name] for name in STANDARD}, counts)
-    columns |= {"count": c, "p_value": p_values(c, a, b, data.n_rows)}
+    columns |= {"count": rules.counts[:, 0], "p_value": np.exp(log_p_values(plain))}
     if len(data.weighing.utilities):
         more = {"utility": MEASURES["utility"], **more}
     return columns | evaluate(more, counts)
 
 
-def rule_table(
+def _counting_blanks(label: Hashable) -> Hashable:
+    """So that scoring counts as the problem did."""
+    if isinstance(label, Label) and isinstance(one := label.condition, OnColumn):
+        return Label(replace(one, column=replace(one.column, blanks_count=True)))
+    return label
+
+
+def _popular(data: Transactions) -> list[list[Any]]:
+    """The commonest items with their shares, in a form that JSON holds, for recommending."""
+    sizes = data.sets.sizes[: data.schema.n_plain]
+    commonest = np.argsort(-sizes, kind="stable")[: min(_POPULAR, np.count_nonzero(sizes))].tolist()
+    pairs = [[data.items[k], int(sizes[k]) / data.n_rows] for k in commonest]
+    return [pair for pair in pairs if type(pair[0]) in (str, int, float)]
+
+
+def front_table(
     space: RuleSpace, rules: RuleSet, more: Mapping[str, Measure] | None = None, **extra: np.ndarray
 ) -> pd.DataFrame:
-    """A row per distinct rule, by target and then by the objectives."""
-    data, distinct = space.data, {}
-    labels = {item: data.label(item) for item in np.unique(rules.items).tolist() if item >= 0}
+    """By target, and then by the objectives."""
     losses = -space.gains(rules).T[::-1]
-    for k in np.lexsort(
-        (*rules.items.T[::-1], *losses, *extra.values(), space.groups(rules))
-    ).tolist():
-        own, n_left = (
-            [labels[item] for item in rules.items[k].tolist() if item >= 0],
-            rules.n_left[k],
-        )
+    order = np.lexsort((*rules.items.T[::-1], *losses, *extra.values(), space.groups(rules)))
+    columns = {name: values[order] for name, values in extra.items()}
+    return rule_table(space, rules.take(order), {**space.objectives, **(more or {})}, **columns)
+
+
+def rule_table(
+    space: RuleSpace, rules: RuleSet, more: Mapping[str, Measure], **extra: np.ndarray
+) -> pd.DataFrame:
+    """A row for each distinct rule, in their order. The analyst's leave out rows with blanks."""
+    data, distinct, skips_blanks = space.data, {}, space.non_redundant
+    labels = {item: data.label(item) for item in np.unique(rules.items).tolist() if item >= 0}
+    if not skips_blanks:
+        labels = {item: _counting_blanks(label) for item, label in labels.items()}
+    for k, (items, n_left) in enumerate(zip(rules.items.tolist(), rules.n_left, strict=True)):
+        own = [labels[item] for item in items if item >= 0]
         distinct[frozenset(own[:n_left]), frozenset(own[n_left:])] = k
     rows = np.fromiter(distinct.values(), np.int64)
     table = pd.DataFrame(
         {
             "antecedents": pd.Series([sides[0] for sides in distinct], dtype=object),
             "consequents": pd.Series([sides[1] for sides in distinct], dtype=object),
-            **measure_columns(data, rules.take(rows), {**space.objectives, **(more or {})}),
+            **measure_columns(data, rules.take(rows), more, skips_blanks),
             **{name: values[rows] for name, values in extra.items()},
         }
     )
@@ -57,6 +97,8 @@ def rule_table(
             for item in data.items
             if isinstance(item, Label) and isinstance(one := item.condition, Fuzzy)
         }
+    if not data.schema.columns:
+        table.attrs["popular"] = _popular(data)
     if data.long_form is not None:
         table.attrs["long_form"] = data.long_form
     if data.origin.path is not None:

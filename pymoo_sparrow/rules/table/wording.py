@@ -40,4 +40,6 @@ def sentence(rule: Any) -> str:
     if math.isnan(rule["confidence"]):
         return f"No row has {left}, so nothing is known about {right}."
     text = f"Of the rows with {left}, {percent(rule['confidence'])} also have {right}"
-    return f"{text}, against {percent(rule['consequent support'])} of all rows."
+    # Where a table has blanks, the lift compares with the rows that have none in these columns.
+    usual = rule["confidence"] / rule["lift"] if rule.get("lift") else rule["consequent support"]
+    return f"{text}, against {percent(usual)} overall."

@@ -1,0 +1,47 @@
+"""The unit, such as a customer, that several rows may repeat."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow.data.columns.guessing import as_stored
+from pymoo_sparrow.data.columns.types import Numbers, are_whole
+from pymoo_sparrow.data.shapes.detection import words_of
+
+_ID_WORDS = {"id", "uuid", "key", "no", "nr", "number"}
+_PEOPLE = {"customer", "client", "user", "member", "patient", "subject", "participant", "person"}
+_PEOPLE |= {"respondent", "student", "employee", "household", "account", "visitor", "cust"}
+# An identifier of fewer things than this, such as four stores, is a category.
+_LEAST_UNITS, _LEAST_PEOPLE = 21, 10
+
+
+def unit_codes(name: str, values: Any) -> np.ndarray:
+    """A number for each unit, in the order of their values; -1 where it is blank."""
+    return as_stored(name, pd.Series(values), ("?",)).codes.astype(np.int64)
+
+
+def with_blanks_apart(codes: np.ndarray) -> np.ndarray:
+    """A row without a unit is a unit of its own. The numbers then have no gaps."""
+    alone = codes.max() + 1 + np.arange(len(codes))
+    return np.unique(np.where(codes < 0, alone, codes), return_inverse=True)[1].astype(np.int32)
+
+
+def repeated_identifier(frame: pd.DataFrame, barred: Collection[str]) -> Any:
+    """The name of a column of identifiers that repeat, or None. People come first, then few."""
+    found = []
+    for name, series in frame.items():
+        words = words_of(name)
+        of_people = bool(_PEOPLE & set(words))
+        is_named = bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
+        if str(name) in barred or not (is_named or (of_people and words[1:] in ([], ["name"]))):
+            continue
+        column = as_stored(str(name), series, ("?",))
+        is_label = not column.ordered or (
+            isinstance(column.type, Numbers) and are_whole(column.levels)
+        )
+        least = _LEAST_PEOPLE if of_people else _LEAST_UNITS
+        if is_label and least <= len(column.levels) < np.count_nonzero(column.codes >= 0):
+            found.append((not of_people, len(column.levels), str(name), name))
+    return min(found, key=lambda candidate: candidate[:3])[-1] if found else None

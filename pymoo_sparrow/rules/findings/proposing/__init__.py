@@ -1,0 +1,1 @@
+"""Where the rules that a model may take come from."""

@@ -1,0 +1,249 @@
+"""From the models' terms to findings: each link told once, in its most readable form."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pymoo_sparrow.data.counting.packing import is_interval, n_set, pack_rows, plain_item
+from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.data.items.conditions import Equals, condition_of
+from pymoo_sparrow.rules.findings.columns import Columns
+from pymoo_sparrow.rules.findings.explaining import Explainer
+from pymoo_sparrow.rules.findings.in_tables import TableExplainer
+from pymoo_sparrow.rules.findings.models import as_rules
+from pymoo_sparrow.rules.findings.proposing.hints import as_array
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
+from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, lift_of
+
+_ABSENCE = {"0", "false", "f", "no", "n", "none", "absent", "never"}
+# A rule with so few exceptions on so many rows is likely true by definition. It gives way if
+# there are enough others to fill the top of the list.
+_CERTAIN, _MANY_ROWS, _TOP = 0.995, 100, 10
+_NEAR_COPY = 0.8  # the share of their rows that two antecedents have in common
+
+
+class Finding(NamedTuple):
+    antecedent: tuple[int, ...]
+    consequent: int
+    gain: float  # the deviance that it saves, given its outcome's stronger rules
+    is_definition: bool
+
+
+def tell(explainer: Explainer) -> RuleSet:
+    """The findings, the most informative first."""
+    found = [
+        Finding(
+            tuple(item for item in items if item >= 0),
+            int(model.outcome.conclusions[k]),
+            gain,
+            model.is_definition,
+        )
+        for model in explainer.models
+        # The models' tests are approximate, so one rule at least must pass an exact one.
+        if model.terms.stands_alone.any()
+        for items, k, gain in zip(
+            model.terms.antecedents.tolist(), model.terms.conclusions, model.gains, strict=True
+        )
+    ]
+    # A long rule goes before its items' own rules only if it says more for each of them. Gains are
+    # rounded, so that the last digits of a fit break no tie.
+    found.sort(
+        key=lambda one: (one.is_definition, -round(one.gain / len(one.antecedent), 1), *one[:2])
+    )
+    data, has_target = explainer.data, explainer.space.constraints.target is not None
+    echoes = (
+        _Echoes(explainer.columns, found, has_target)
+        if isinstance(explainer, TableExplainer)
+        else None
+    )
+    kept, links = [], _Links(data)
+    for one in found:
+        if (has_target or links.is_new(one)) and not (echoes and echoes.is_echo(one)):
+            kept.append(one if has_target else one._replace(gain=one.gain * links.new_share(one)))
+            links.add(one)
+    kept.sort(key=lambda one: -round(one.gain, 1))
+    rules, certain = _most_readable(explainer, kept)
+    late = np.array([one.is_definition for one in kept], bool)
+    if data.schema.columns and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
+        late |= certain
+    rules = rules.take(np.argsort(late, kind="stable"))
+    return rules.take(_not_near_copies(data, rules)) if has_target else rules
+
+
+def _not_near_copies(data: Transactions, rules: RuleSet) -> np.ndarray:
+    """A smooth effect is modelled by many cuts close together; the strongest of those will do."""
+    kept: dict[int, list[np.ndarray]] = {}
+    is_new = np.zeros(rules.size, bool)
+    for k, (_, left, right) in enumerate(rules.itemsets().tolist()):
+        own = pack_rows(data.holds([item for item in left if item >= 0]))
+        earlier = kept.setdefault(_columns_of(data, right[:1])[0], [])
+        if not any(n_set(own & other) >= _NEAR_COPY * n_set(own | other) for other in earlier):
+            is_new[k] = True
+            earlier.append(own)
+    return is_new
+
+
+def _columns_of(data: Transactions, items: Sequence[int]) -> list[int]:
+    return [int(data.schema.column_of[plain_item(item)]) for item in items]
+
+
+class _Links:
+    """The pairs of columns, or of a basket's items, that face each other in the rules so far."""
+
+    def __init__(self, data: Transactions) -> None:
+        self.data = data
+        self.n_rules: Counter[frozenset[int]] = Counter()
+        self.items: dict[frozenset[int], set[int]] = {}
+        self.column_sets: set[frozenset[int]] = set()
+        self.n_values = np.bincount(data.schema.column_of[: data.schema.n_plain])
+
+    def _of(self, finding: Finding) -> list[frozenset[int]]:
+        own, *others = _columns_of(self.data, (finding.consequent, *finding.antecedent))
+        return [frozenset((own, other)) for other in others]
+
+    def is_new(self, finding: Finding) -> bool:
+        """It has a new link; or it is the second rule on two categories, about other values."""
+        links, items = self._of(finding), (finding.consequent, *finding.antecedent)
+        if len(links) > 1:
+            has_new = not all(self.n_rules[link] for link in links)
+            return has_new and frozenset().union(*links) not in self.column_sets
+        if self.n_rules[links[0]] != 1 or finding.is_definition:
+            return self.n_rules[links[0]] == 0
+        are_values = all(
+            isinstance(condition_of(self.data.label(item)), Equals)
+            and item < self.data.schema.n_plain
+            for item in items
+        )
+        return (
+            are_values
+            and min(self.n_values[list(links[0])]) > 2
+            and self.items[links[0]].isdisjoint(items)
+        )
+
+    def new_share(self, finding: Finding) -> float:
+        links = self._of(finding)
+        return max(sum(not self.n_rules[link] for link in links), 0.5) / len(links)
+
+    def add(self, finding: Finding) -> None:
+        links = self._of(finding)
+        self.n_rules.update(links)
+        self.column_sets.add(frozenset().union(*links))
+        for link in links:
+            self.items.setdefault(link, set()).update((finding.consequent, *finding.antecedent))
+
+
+class _Echoes:
+    """A few rules cannot say all that a column does, so another may stand in for the rest."""
+
+    def __init__(self, columns: Columns, found: list[Finding], has_target: bool) -> None:
+        self.columns, self.data, self.has_target = columns, columns.data, has_target
+        #: For each column, those in its model, with the gain of the first rule that has them.
+        self.used: dict[int, dict[int, float]] = {}
+        for one in found:
+            own, *others = _columns_of(self.data, (one.consequent, *one.antecedent))
+            for other in others if not one.is_definition else ():
+                self.used.setdefault(own, {}).setdefault(other, one.gain)
+
+    def _are_linked(self, one: int, other: int) -> bool:
+        defines = self.columns.defines[one, other] or self.columns.defines[other, one]
+        return defines or other in self.used.get(one, ()) or one in self.used.get(other, ())
+
+    def _between(self, x: int, y: int, near: list[int]) -> set[int]:
+        """The columns to which x gives way in y's model, where the rows cannot tell them apart."""
+        if self.has_target:
+            return set()
+        if (defining := self.columns.defines[:, x]).any() and x not in self.used:
+            return {z for z in self.used[y] if defining[z]}
+        if y in self.used.get(x, ()):  # both ends' models saw the link
+            return set()
+        return {z for z in near if self._are_linked(z, x) and self._are_linked(z, y)}
+
+    def is_echo(self, finding: Finding) -> bool:
+        y, *xs = _columns_of(self.data, (finding.consequent, *finding.antecedent))
+        known = np.ones(self.data.n_rows, bool)
+        for unknown in map(self.data.unknown_rows, (y, *xs)):
+            known = known if unknown is None else known & ~unknown
+        for k, x in enumerate(xs if not finding.is_definition else ()):
+            gains = Counter(self.used.get(x, {})) + Counter(self.used[y])
+            near = [z for z, _ in gains.most_common() if z != y and z not in xs]
+            between = self._between(x, y, near)
+            rest = known & self.data.holds(finding.antecedent[:k] + finding.antecedent[k + 1 :])
+            cells = 2 * self.data.holds([finding.antecedent[k]]).view(np.int8) + self.data.holds(
+                [finding.consequent]
+            )
+            if near and self.columns.explain_away(
+                np.where(rest, cells, np.int8(-1)), near, between
+            ):
+                return True
+        return False
+
+
+def _complement(data: Transactions, item: int) -> int | None:
+    """The item on all the other rows on which its column is known, if there is one."""
+    own = data.schema.column_of[plain_item(item)]
+    if own in data.blanks and data.unknown_rows(own) is None:  # its blanks are a third kind of row
+        return None
+    if is_interval(item):
+        column = data.intervals.of(item)
+        (low, high), n_steps = column.range_of(item), len(column.steps)
+        return (
+            column.item(high, n_steps)
+            if low == 0
+            else column.item(0, low)
+            if high == n_steps
+            else None
+        )
+    if not data.schema.columns or item >= data.schema.n_plain:
+        return None
+    column_of = data.schema.column_of[: data.schema.n_plain]
+    first, end = column_of.searchsorted([column_of[item], column_of[item] + 1]).tolist()
+    return first + end - 1 - item if end - first == 2 else None
+
+
+def _forms(explainer: Explainer, finding: Finding) -> Iterator[tuple[tuple[int, ...], int]]:
+    """A rule of two items may also be turned round, or be said of the other rows."""
+    yield finding.antecedent, finding.consequent
+    if len(finding.antecedent) > 1:
+        return
+    pair, role = (finding.antecedent[0], finding.consequent), explainer.space.limits.role
+    others = [_complement(explainer.data, item) for item in pair]
+    for x, y in (pair[::-1], others, others[::-1]):
+        if (
+            x is not None
+            and y is not None
+            and role[plain_item(x)] & ANTECEDENT
+            and role[plain_item(y)] & CONSEQUENT
+        ):
+            yield (x,), y
+
+
+def _says_absence(data: Transactions, item: int) -> bool:
+    condition = condition_of(data.label(item))
+    return condition.negated or (
+        isinstance(condition, Equals) and condition.value.lower() in _ABSENCE
+    )
+
+
+def _most_readable(explainer: Explainer, found: list[Finding]) -> tuple[RuleSet, np.ndarray]:
+    """Presence before absence, then the higher lift, then confidence. Also, which are certain."""
+    data, forms = explainer.data, [list(_forms(explainer, one)) for one in found]
+    flat = [form for own in forms for form in own]
+    rules = as_rules(
+        as_array([left for left, _ in flat], explainer.width),
+        np.array([y for _, y in flat], np.int64),
+    )
+    verdicts = explainer.judge(rules)
+    c, a, b, n = verdicts.counts.T
+    absences = [
+        sum(_says_absence(data, item) for item in (*left, y)) if data.schema.columns else 0
+        for left, y in flat
+    ]
+    of_finding = np.arange(len(found)).repeat(np.array(list(map(len, forms)), np.int64))
+    with np.errstate(all="ignore"):
+        merits = -confidence_of(c, a), -lift_of(c, a, b, n), np.array(absences), ~verdicts.sound
+    order = np.lexsort([*merits, of_finding])
+    best = order[np.unique(of_finding[order], return_index=True)[1]]
+    certain = (c >= _CERTAIN * np.minimum(a, b)) & (c >= _MANY_ROWS)
+    return rules.take(best), certain[best]

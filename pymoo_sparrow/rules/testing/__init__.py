@@ -1,0 +1,1 @@
+"""Whether a rule stands on its own, against chance, blanks, basket size and repeated units."""
