@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
-from pymoo_sparrow.options.rules import Answer, Effort
+from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.options.rules import Answer, Constraints, Effort
 from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.findings.prices import item_prices, prices_of
 from pymoo_sparrow.rules.model import sampled
@@ -29,19 +30,25 @@ class Reply(NamedTuple):
     why_empty: str = ""  # if the answer itself knows
 
 
-def front_only(space: RuleSpace, answer: Answer) -> list[str]:
+def front_only(constraints: Constraints, answer: Answer) -> list[str]:
     """The given options that make sense only for a front."""
-    constraints, weighing = space.constraints, space.data.weighing
     reasons = {
         option("fronts"): answer.fronts > 1,
         option("objectives"): answer.objectives is not None,
         option("per_consequent"): constraints.per_consequent,
         setting("alpha", None): constraints.alpha is None,
-        option("utility"): len(weighing.utilities),
-        "weighting the rows": len(weighing.weights),
-        setting("numeric", "fuzzy"): len(weighing.degrees),
     }
     return [reason for reason, is_given in reasons.items() if is_given]
+
+
+def weighed_by(data: Transactions) -> list[str]:
+    """The same for the data's options: findings are tested on plain rows."""
+    reasons = {
+        option("utility"): data.weighing.utilities,
+        "weighting the rows": data.weighing.weights,
+        setting("numeric", "fuzzy"): data.weighing.degrees,
+    }
+    return [reason for reason, values in reasons.items() if len(values)]
 
 
 def notes_on_targets(space: RuleSpace) -> list[str]:

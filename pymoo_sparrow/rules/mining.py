@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pymoo_sparrow._spelling import setting
+from pymoo_sparrow.data.counting.sampling import Tall
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
 from pymoo_sparrow.options.declaring import CALLER, takes
 from pymoo_sparrow.options.rules import ANALYST, Answer, Constraints, Effort
@@ -100,9 +101,11 @@ def mine_rules(
     options, more = DataOptions.among(given), resolve("measures", measures)
     wants_bins = per_consequent or recipe == "paper" or bins or binning
     usual = Itemising(recipe="analyst", numeric="bins" if wants_bins else "intervals")
-    transactions = transactions_for(data, options, constraints, effort, usual)
+    reasons = answers.front_only(constraints, answer)
+    tall = Tall.QUANTITIES_SAMPLED if reasons or select == "front" else Tall.SAMPLED
+    transactions = transactions_for(data, options, constraints, effort, usual, tall)
     space = RuleSpace(transactions, constraints, objectives, non_redundant=True, depth=fronts)
-    reasons = answers.front_only(space, answer)
+    reasons += answers.weighed_by(transactions)
     if reasons and select == "findings":
         raise ValueError(
             f"{reasons[0]} makes sense only for a front, not {setting('select', select)}"

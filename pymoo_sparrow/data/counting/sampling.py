@@ -1,6 +1,7 @@
 """Data too large to index whole: a sample to search in, and exact counts from all the parts."""
 
 from dataclasses import replace
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from pymoo_sparrow.options.data import DataOptions
 from pymoo_sparrow.options.rules import Effort
 
 SAMPLE_ROWS = 100_000
-# A local table of quantities with more rows than this is searched in a sample too.
+# A local table with more rows than this may be searched in a sample too.
 TALL_ROWS = 500_000
 # A value that a random sample would show fewer times than this gets about this many rows added.
 RARE_ROWS = 100
@@ -34,6 +35,14 @@ _MOST_VALUES, _FEW_NUMBERS = 20_000, 100
 # Rows from which a tall table's shape is judged.
 _GLANCE_ROWS = 5000
 _RANDOM, _RARE = range(2)
+
+
+class Tall(Enum):
+    """What becomes of a tall table in this process."""
+
+    WHOLE = auto()
+    QUANTITIES_SAMPLED = auto()  # categories count quickly, so only a table with quantities is
+    SAMPLED = auto()
 
 
 class _Draw(NamedTuple):
@@ -144,18 +153,19 @@ def _needing_all_rows(options: DataOptions) -> list[str]:
     return barred + [setting("numeric", "fuzzy")] * (itemising.numeric == "fuzzy")
 
 
-def _is_tall_with_quantities(content: Any, options: DataOptions) -> bool:
+def _is_worth_sampling(content: Any, options: DataOptions, tall: Tall) -> bool:
     if not isinstance(content, pd.DataFrame) or len(content) <= TALL_ROWS:
         return False
     glance = content.iloc[:: len(content) // _GLANCE_ROWS]
     quantities = (v.dtype.kind in "iufM" and v.nunique() > _FEW_NUMBERS for _, v in glance.items())
-    return any(quantities) and find_shape(glance, options.reading) == "table"
+    is_costly = tall is Tall.SAMPLED or any(quantities)
+    return is_costly and find_shape(glance, options.reading) == "table"
 
 
 def open_data(
-    data: Any, options: DataOptions, mentioned: Mentioned, effort: Effort, sample_if_tall: bool
+    data: Any, options: DataOptions, mentioned: Mentioned, effort: Effort, tall: Tall
 ) -> Transactions:
-    """A large Dask DataFrame stays in its parts; so may a tall table of quantities."""
+    """A large Dask DataFrame stays in its parts; so may a tall table."""
     barred = _needing_all_rows(options)
     if is_dask(data):
         parts = Partitions.of(data, effort.n_jobs)
@@ -169,11 +179,11 @@ def open_data(
         return _read_in_parts(
             Source(parts.derive(keys.keyed), []), n_rows, options, mentioned, effort.seed
         )
-    if barred or not sample_if_tall:
+    if barred or tall is Tall.WHOLE:
         return Transactions.read(data, options, mentioned)
     source = open_source(data, options.reading)
     options = options._replace(reading=replace(options.reading, ignore=()))  # they are gone
-    if not _is_tall_with_quantities(source.content, options):
+    if not _is_worth_sampling(source.content, options, tall):
         return Transactions.read(source, options, mentioned)
     hashes = np.concatenate(Slices.of(source.content, effort.n_jobs).gather(keys.hash_rows))
     keyed = source.content.set_axis(keys.told_apart(hashes)[0])

@@ -16,8 +16,10 @@ _LEAST_REPEATS = 3
 _STRATA_ALONE, _STRATA_IN_PAIRS = 48, 12
 # The links of a rule's columns that are tried as its explanation.
 _MOST_NEIGHBOURS = 8
-# A link is gone if its z squared is below this; it would have shown if that should be above this.
-_GONE, _WOULD_SHOW = 4.0, 25.0
+# A link is gone if its z squared is below the first of these. One that was the best of many, and
+# has a rival between its ends, is gone below the second. It would have shown if it should have
+# passed the third, judged by its log odds ratio up to the fourth.
+_GONE, _GONE_BESIDE_RIVAL, _WOULD_SHOW, _STRONG = 4.0, 9.0, 50.0, 2.0
 
 
 @kernel
@@ -135,7 +137,11 @@ class Columns:
                 nothing,
             ][:2]
             excess, variance = _within_strata(cells, first, second, (n_first, n_second))
-            is_gone = max(excess, 0) ** 2 <= _GONE * variance
-            if is_gone and (min(effect, 2) ** 2 * variance > _WOULD_SHOW or between & set(held)):
+            rivals = between.intersection(held)
+            if min(effect, _STRONG) ** 2 * variance > _WOULD_SHOW:
+                least = _GONE_BESIDE_RIVAL if rivals else _GONE
+            else:
+                least = _GONE if len(rivals) == len(held) else 0
+            if least and max(excess, 0) ** 2 <= least * variance:
                 return True
         return False

@@ -11,7 +11,7 @@ from pymoo_sparrow.rules.findings.models import Model, Terms, as_rules
 from pymoo_sparrow.rules.findings.outcomes import Outcome, outcomes_of
 from pymoo_sparrow.rules.findings.prices import item_prices, prices_of, raises_odds
 from pymoo_sparrow.rules.findings.stepwise import Scratch, new_scratch
-from pymoo_sparrow.rules.model.ruleset import RuleSet
+from pymoo_sparrow.rules.model.ruleset import RuleSet, lift_of
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.testing.screening import Screen, Verdicts, deviance_of
 
@@ -76,8 +76,10 @@ class Explainer:
         passes = verdicts.sound & (stands_alone | (may_lean & shows))
         if self.data.schema.columns:
             passes[verdicts.rule_of_part[~raises_odds(*verdicts.parts.T)]] = False
+        with np.errstate(all="ignore"):
+            lifts = lift_of(*verdicts.counts.T)
         prices = deviance_of(-price) * verdicts.design_effect
-        terms = Terms(antecedents, conclusions, prices, -verdicts.log_p, stands_alone)
+        terms = Terms(antecedents, conclusions, prices, -verdicts.log_p, stands_alone, lifts)
         rows = np.flatnonzero(passes)
         return [
             terms.take(own) for own in np.split(rows, rows.searchsorted(np.cumsum(lengths)[:-1]))

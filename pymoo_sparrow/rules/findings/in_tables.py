@@ -23,6 +23,8 @@ _MODELS_A_STEP = 16  # fixed, so that threads cannot change the result
 _WIDEST_BEAM, _WIDENING_WORK = 48, 1e8
 # The rounds in which hints are followed: at once, and when the plainer rules are in.
 _HINTED_ROUNDS = (0, 2)
+# Without a target, a round with no new column must add this share to a model's gain to go on.
+_LEAST_REFINEMENT = 0.03
 
 
 @dataclass
@@ -114,10 +116,18 @@ class TableExplainer(Explainer):
         )
         return best_first(found, np.arange(found.size[0]), model.terms.keys())
 
+    def _columns_in(self, model: Model) -> set[int]:
+        items = model.terms.antecedents
+        return set(self.data.schema.column_of[plain_item(items[items >= 0])].tolist())
+
     def _improve(self, tasks: list[_Task], proposed: list[Terms], k: int) -> bool:
         """Tell whether the model is worth another round."""
         task, searching = tasks[k], int(tasks[k].model.work[0])
+        columns, gain = self._columns_in(task.model), task.model.gains.sum()
         changed = task.model.improve(self.data.sets, task.question.rows, proposed[k], self._scratch)
+        only_refines = changed and self._columns_in(task.model) <= columns
+        if only_refines and self.space.constraints.target is None:  # each link is told but once
+            changed = task.model.gains.sum() > (1 + _LEAST_REFINEMENT) * gain
         affordable = int(task.beam * _WIDENING_WORK / len(self.outcomes) / max(searching, 1))
         widens = not changed and task.beam == growing.NARROW_BEAM and affordable >= 2 * task.beam
         task.beam = min(affordable, _WIDEST_BEAM) if widens else growing.NARROW_BEAM

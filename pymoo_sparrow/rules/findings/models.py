@@ -23,6 +23,7 @@ class Terms(NamedTuple):
     prices: np.ndarray  # the deviance that each must save
     evidence: np.ndarray  # minus the log of each one's p-value by itself
     stands_alone: np.ndarray  # whether that is significant among all possible rules
+    lifts: np.ndarray
 
     def take(self, rows: np.ndarray | slice) -> "Terms":
         return Terms(*(field[rows] for field in self))
@@ -52,7 +53,7 @@ class Model:
         """It starts from the `offsets` if there are any, and else from the classes' `totals`."""
         self.outcome, self.is_definition, none = outcome, is_definition, np.empty(0)
         self.terms = Terms(
-            np.empty((0, width), np.int64), none.astype(np.int64), none, none, none > 0
+            np.empty((0, width), np.int64), none.astype(np.int64), none, none, none > 0, none
         )
         self.offsets = np.zeros(1) if offsets is None else offsets
         self.weights = (

@@ -22,6 +22,7 @@ _ABSENCE = {"0", "false", "f", "no", "n", "none", "absent", "never"}
 # there are enough others to fill the top of the list.
 _CERTAIN, _MANY_ROWS, _TOP = 0.995, 100, 10
 _NEAR_COPY = 0.8  # the share of their rows that two antecedents have in common
+_STRIKING = 20  # times the lift of the rules so far on its link
 
 
 class Finding(NamedTuple):
@@ -29,6 +30,7 @@ class Finding(NamedTuple):
     consequent: int
     gain: float  # the deviance that it saves, given its outcome's stronger rules
     is_definition: bool
+    lift: float
 
 
 def tell(explainer: Explainer) -> RuleSet:
@@ -39,12 +41,17 @@ def tell(explainer: Explainer) -> RuleSet:
             int(model.outcome.conclusions[k]),
             gain,
             model.is_definition,
+            lift,
         )
         for model in explainer.models
         # The models' tests are approximate, so one rule at least must pass an exact one.
         if model.terms.stands_alone.any()
-        for items, k, gain in zip(
-            model.terms.antecedents.tolist(), model.terms.conclusions, model.gains, strict=True
+        for items, k, gain, lift in zip(
+            model.terms.antecedents.tolist(),
+            model.terms.conclusions,
+            model.gains,
+            model.terms.lifts,
+            strict=True,
         )
     ]
     # A long rule goes before its items' own rules only if it says more for each of them. Gains are
@@ -68,12 +75,15 @@ def tell(explainer: Explainer) -> RuleSet:
     late = np.array([one.is_definition for one in kept], bool)
     if data.schema.columns and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
         late |= certain
-    rules = rules.take(np.argsort(late, kind="stable"))
-    return rules.take(_not_near_copies(data, rules)) if has_target else rules
+    if has_target:
+        return rules.take(_not_near_copies(data, rules))
+    if data.schema.columns:  # here a near copy still has a link to tell
+        late |= ~_not_near_copies(data, rules)
+    return rules.take(np.argsort(late, kind="stable"))
 
 
 def _not_near_copies(data: Transactions, rules: RuleSet) -> np.ndarray:
-    """A smooth effect is modelled by many cuts close together; the strongest of those will do."""
+    """Whether each is the first on about its rows. A smooth effect takes many cuts to model."""
     kept: dict[int, list[np.ndarray]] = {}
     is_new = np.zeros(rules.size, bool)
     for k, (_, left, right) in enumerate(rules.itemsets().tolist()):
@@ -96,6 +106,7 @@ class _Links:
         self.data = data
         self.n_rules: Counter[frozenset[int]] = Counter()
         self.items: dict[frozenset[int], set[int]] = {}
+        self.lifts: dict[frozenset[int], float] = {}
         self.column_sets: set[frozenset[int]] = set()
         self.n_values = np.bincount(data.schema.column_of[: data.schema.n_plain])
 
@@ -104,13 +115,14 @@ class _Links:
         return [frozenset((own, other)) for other in others]
 
     def is_new(self, finding: Finding) -> bool:
-        """It has a new link; or it is the second rule on two categories, about other values."""
+        """It has a new link; or it is on other values of two categories, and second or striking."""
         links, items = self._of(finding), (finding.consequent, *finding.antecedent)
-        if len(links) > 1:
+        if len(links) > 1 or links[0] not in self.items:
             has_new = not all(self.n_rules[link] for link in links)
             return has_new and frozenset().union(*links) not in self.column_sets
-        if self.n_rules[links[0]] != 1 or finding.is_definition:
-            return self.n_rules[links[0]] == 0
+        is_striking = finding.lift > _STRIKING * self.lifts[links[0]]
+        if finding.is_definition or not (self.n_rules[links[0]] == 1 or is_striking):
+            return False
         are_values = all(
             isinstance(condition_of(self.data.label(item)), Equals)
             and item < self.data.schema.n_plain
@@ -131,6 +143,7 @@ class _Links:
         self.n_rules.update(links)
         self.column_sets.add(frozenset().union(*links))
         for link in links:
+            self.lifts[link] = max(self.lifts.get(link, 0), finding.lift)
             self.items.setdefault(link, set()).update((finding.consequent, *finding.antecedent))
 
 
@@ -166,7 +179,11 @@ class _Echoes:
         for unknown in map(self.data.unknown_rows, (y, *xs)):
             known = known if unknown is None else known & ~unknown
         for k, x in enumerate(xs if not finding.is_definition else ()):
-            gains = Counter(self.used.get(x, {})) + Counter(self.used[y])
+            in_turn = self.used.get(x, {})
+            is_unused = not self.has_target and y not in in_turn
+            if is_unused and self.columns.defines[y, list(in_turn)].any():
+                return True  # x could have had the city, and the state was enough
+            gains = Counter(in_turn) + Counter(self.used[y])
             near = [z for z, _ in gains.most_common() if z != y and z not in xs]
             between = self._between(x, y, near)
             rest = known & self.data.holds(finding.antecedent[:k] + finding.antecedent[k + 1 :])

@@ -9,7 +9,7 @@ import numpy as np
 
 from pymoo_sparrow._spelling import option
 from pymoo_sparrow.data.counting.packing import pack_rows, plain_item
-from pymoo_sparrow.data.counting.sampling import open_data
+from pymoo_sparrow.data.counting.sampling import Tall, open_data
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
 from pymoo_sparrow.data.names import as_names
 from pymoo_sparrow.options.data import DataOptions, Itemising
@@ -201,11 +201,9 @@ def transactions_for(
     constraints: Constraints,
     effort: Effort,
     usual: Itemising | None = None,
+    tall: Tall = Tall.WHOLE,
 ) -> Transactions:
-    """The data, read so that the constraints can be met.
-
-    With `usual`, the defaults for mining, a tall table may be searched in a sample.
-    """
+    """The data, read so that the constraints can be met. `usual` has the caller's defaults."""
     if isinstance(data, Transactions):
         options.refuse_for_transactions()
         return data
@@ -215,7 +213,7 @@ def transactions_for(
         given = {name: getattr(options.itemising, name) for name in options.itemising.given()}
         options = options._replace(itemising=replace(usual, **given))
     mentioned = Mentioned(kept=targets + sides, fixed=targets)
-    return open_data(data, options, mentioned, effort, sample_if_tall=usual is not None)
+    return open_data(data, options, mentioned, effort, tall)
 
 
 def _least_count(support: float, n_rows: int) -> int:
