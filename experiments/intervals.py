@@ -56,17 +56,17 @@ def planted(bench: Bench) -> None:
             shares[title] = np.max(sure["count"].to_numpy(), initial=0) / box.sum()
         wide = pd.DataFrame(rng.random((200, 120))).add_prefix("c")
         found = mine_rules(wide.assign(y=np.where(wide["c0"] > 0.5, "hi", "lo")))
-        hit = found[(found["consequents"] == {"y=hi"}) & (found["confidence"] == 1)]
+        hit = found[found["confidence"] == 1]
         rows.append(shares | {"among 120 columns": ", ".join(hit["antecedents"].map(side_text))})
     bench.show("Planted rules: the share of a box's rows found at confidence 0.98", rows)
 
 
 def adult(bench: Bench) -> None:
     rules, seconds = timed(mine_rules, bench.load("adult"), target="income")
-    good = rules[(rules["consequents"] == {"income=>50K"}) & (rules["confidence"] >= 0.985)]
+    good = rules[rules["consequents"] == {"income=>50K"}][:5]
     rows = good.assign(antecedents=good["antecedents"].map(side_text))
     bench.show(
-        f"Adult's surest rules for >50K ({seconds:.1f} s)",
+        f"Adult's first findings for >50K ({seconds:.1f} s)",
         rows[["antecedents", "count", "confidence"]],
     )
 

@@ -146,7 +146,7 @@ def cluster(bench: Bench) -> None:
                 lambda seed: make_table(size, seed=seed), range(n_parts), meta=make_table(99)[:0]
             )
             before = _loopback_bytes()
-            rules, seconds = timed(mine_rules, frame, max_work=0.1 if bench.quick else None)
+            rules, seconds = timed(mine_rules, frame, max_work=0.1 if bench.quick else "auto")
             row = {"partitions": n_parts, "rows": n_parts * size, "seconds": seconds}
             rows.append(row | {"MB on the wire": (_loopback_bytes() - before) / 1e6})
             if n_parts == 2:

@@ -180,7 +180,7 @@ def groceries(bench: Bench, rng: np.random.Generator) -> None:
 
 def main() -> None:
     bench, rng = (
-        Bench("trust", __doc__, repeats={"type": int, "default": 200}),
+        Bench("trust", __doc__, repeats={"type": int, "default": 100}),
         np.random.default_rng(2027),
     )
     warnings.simplefilter("ignore", NoRulesWarning)
