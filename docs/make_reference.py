@@ -48,7 +48,7 @@ SHARED: dict[str, type[Options]] = {
 }
 # Methods that only this package and pymoo call; and the one that a subclass of `Swarm` writes.
 INTERNAL = {
-    *("of", "read", "replaced", "label", "width"),  # Transactions
+    *("of", "read", "replaced", "label", "width", "holds", "unknown_rows"),  # Transactions
     *("objectives_of", "study_frame", "valid_rules"),  # ARMProblem
     "next",  # the algorithms
 }
@@ -121,7 +121,7 @@ def parameter_blocks(parameters: Parameters, described: dict[str, str]) -> Itera
             own = {name: one for name, one in own.items() if name not in same}
             lacked = in_code(name for name in declared if name not in parameters)
             other = "other " * any(name in own for name in declared)
-            links.append(f"the {other}{link(heading.lower())}" + f" except {lacked}" * bool(lacked))
+            links.append(f"the {other}{link(heading.lower())}" + f" (no {lacked})" * bool(lacked))
     rows = []
     for text, run in groupby(own, key=helps.__getitem__):  # some are described together
         names = list(run)

@@ -29,7 +29,8 @@ PACKAGE = ROOT / "pymoo_sparrow"
 FOLDERS = [
     *("options", "algorithms", "data"),
     *("data/files", "data/shapes", "data/columns", "data/items", "data/counting"),
-    *("rules/model", "rules/solvers", "rules/table", "rules/optimize"),
+    *("rules/model", "rules/testing", "rules/solvers", "rules/findings"),
+    *("rules/table", "rules/optimize"),
     *("rules", "study", "plots", "cli"),
 ]
 STRANGERS = {"data": {"algorithms"}, "study": {"data", "rules"}}
