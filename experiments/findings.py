@@ -33,7 +33,7 @@ TUNED_KEEL += ["marketing"]
 HELD_OUT_NETWORKS = ["asia", "andes", "barley", "mildew", "pathfinder", "survey", "munin1"]
 HELD_OUT_KEEL = ["crx", "chess", "heart", "housevotes", "mammographic", "mushroom"]
 HELD_OUT_KEEL += ["phoneme", "satimage", "segment", "spambase", "splice", "wisconsin"]
-_LIST_LENGTHS = (20, 50, 100, 200, 400)
+_LIST_LENGTHS, _RULE_LENGTHS = (20, 50, 100, 200, 400), (2, 3, 4)
 _NEAR_COPY, _MOST_RULES, _OFFERS = 0.8, 30, 5
 
 
@@ -52,12 +52,13 @@ def links(bench: Bench) -> None:
         row |= networks.link_scores(_sides(mine_rules(table)), edges)
         row["s"] = median_seconds(mine_rules, table, repeats=1)
         for peer in () if bench.options.tuning else (peers.kingfisher_sides, peers.pyfim_sides):
-            ranked, seconds = peers.within_limits(peer, table, _LIST_LENGTHS[-1])
-            scores = [networks.link_scores(ranked[:k], edges)["F"] for k in _LIST_LENGTHS]
+            runs = [peers.within_limits(peer, table, _LIST_LENGTHS[-1], n) for n in _RULE_LENGTHS]
+            lists = (ranked[:k] for ranked, _ in runs for k in _LIST_LENGTHS)
             tool = peer.__name__.removesuffix("_sides")
-            row |= {f"{tool} F": max(scores) if ranked else np.nan, f"{tool} s": seconds}
+            row[f"{tool} F"] = max(networks.link_scores(own, edges)["F"] for own in lists)
+            row[f"{tool} s"] = runs[-1][1]
         rows.append(row)
-    bench.show("True links (* not tuned to); a peer gets its best list length", rows)
+    bench.show("True links (* not tuned to); a peer gets its best lengths of list and rule", rows)
 
 
 def keel_table(name: str) -> pd.DataFrame:

@@ -126,7 +126,7 @@ def best_within(results: list[tuple[float, float]], seconds: float) -> float:
     return max((reached for spent, reached in results if spent <= seconds), default=0.0)
 
 
-def within_limits(miner: Callable[..., Any], *given: Any, limit: float = 20) -> tuple[Any, float]:
+def within_limits(miner: Callable[..., Any], *given: Any, limit: float = 10) -> tuple[Any, float]:
     """A miner's answer and its seconds; or no answer and infinity, past the limit."""
     with multiprocessing.get_context("fork").Pool(1) as pool:
         try:
@@ -140,24 +140,32 @@ def _numbered(table: pd.DataFrame) -> tuple[list[list[int]], list[str]]:
     return [np.flatnonzero(row).tolist() for row in flags.to_numpy()], flags.columns.tolist()
 
 
-def kingfisher_sides(table: pd.DataFrame, most: int) -> list[tuple[list[str], list[str]]]:
-    """The rules of up to four items with the least p-values, in that order."""
+def kingfisher_sides(
+    table: pd.DataFrame, most: int, longest: int
+) -> list[tuple[list[str], list[str]]]:
+    """The rules with the least p-values, in that order."""
     import kingfisher_bnb
 
     rows, names = _numbered(table)
     rules = kingfisher_bnb.find_rules_from_data(
-        data=rows, k=len(names) - 1, q=most, l_max=4, t_type=1, m_threshold=1.0, measure_type=1
+        data=rows,
+        k=len(names) - 1,
+        q=most,
+        l_max=longest,
+        t_type=1,
+        m_threshold=1.0,
+        measure_type=1,
     )
     rules.sort(key=lambda rule: rule.measure_value)
     return [([names[k] for k in rule.antecedent], [names[rule.consequent]]) for rule in rules]
 
 
-def pyfim_sides(table: pd.DataFrame, most: int) -> list[tuple[list[str], list[str]]]:
-    """The rules of up to three items on 1% of the rows with the highest lifts, in that order."""
+def pyfim_sides(table: pd.DataFrame, most: int, longest: int) -> list[tuple[list[str], list[str]]]:
+    """The rules on 1% of the rows with the highest lifts, in that order."""
     import fim
 
     rows, names = _numbered(table)
-    rules = fim.arules(rows, supp=1, conf=50, zmin=2, zmax=3, report="l", mode="o")
+    rules = fim.arules(rows, supp=1, conf=50, zmin=2, zmax=longest, report="l", mode="o")
     best = heapq.nlargest(most, rules, key=lambda rule: rule[-1])
     return [([names[k] for k in left], [names[right]]) for right, left, _ in best]
 
