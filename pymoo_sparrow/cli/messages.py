@@ -4,7 +4,7 @@ import shlex
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -70,7 +70,8 @@ def plain_messages() -> Iterator[None]:
 
         def on_start(self, _: Any) -> None:
             if not self.announced:
-                say("Compiling for this machine; later runs start at once.")
+                with suppress(BrokenPipeError):  # the files are still wanted
+                    say("Compiling for this machine; later runs start at once.")
             self.announced = True
 
         def on_end(self, _: Any) -> None:

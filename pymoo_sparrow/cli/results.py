@@ -98,10 +98,10 @@ def deliver(
     plot: str = "front",
     show_all: bool = True,
 ) -> None:
-    for note in table.attrs.get("notes", ()):
-        say(note)
     n_hidden = 0 if show_all or not sys.stdout.isatty() else max(len(table) - _SHOWN_RULES, 0)
     try:
+        for note in table.attrs.get("notes", ()):
+            say(note)
         if form != "table":
             click.echo(to_csv(table) if form == "csv" else to_json(table), nl=False)
         elif len(table):
@@ -114,4 +114,5 @@ def deliver(
     finally:  # a closed pipe must not cost the files
         for path in outputs:
             _write(table, path, plot)
-            say(f"Wrote {path}.")
+    for path in outputs:
+        say(f"Wrote {path}.")

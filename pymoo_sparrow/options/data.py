@@ -33,6 +33,13 @@ def _text(name: str, value: Any) -> None:
         raise TypeError(f"{_spelling.option(name)} must be text, got {value!r}")
 
 
+def _column_or_values(name: str, value: Any) -> None:
+    if value is True:
+        raise TypeError(
+            f"{_spelling.option(name)} must name a column, or give a value for each row"
+        )
+
+
 def _unit(text: str) -> str | bool:
     return False if text.lower() in ("none", "false") else text
 
@@ -55,7 +62,7 @@ class Reading(Options):
     categorical: Any = option((), COLUMNS, "Columns whose numbers are codes, not quantities.")
     unit: Any = option(
         None,
-        Values(type=_unit, metavar="COLUMN|none"),
+        Values(_column_or_values, _unit, metavar="COLUMN|none"),
         "The column of customers, patients or the like that rows repeat, so that the tests count "
         "those and not rows. By default, an identifier that repeats in a table. False, or none "
         "as a flag, counts rows.",

@@ -17,6 +17,7 @@ from pymoo_sparrow import _checks
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import printable
 from pymoo_sparrow.data.shapes.item_rows import natural_order
+from pymoo_sparrow.rules.table.storage import INPUTS
 from pymoo_sparrow.rules.table.wording import figure, percent, sentence
 
 _SPELLINGS: dict[str, Any] = {
@@ -77,7 +78,7 @@ def save_report(
         The page's title. By default it names the mined file, if there was one.
     """
     path = Path(path).expanduser()
-    check_target(path, rules.attrs.get("source"))
+    check_target(path, *map(rules.attrs.get, INPUTS))
     with atomically(path) as draft:
         draft.write_text(report_html(rules, title), "utf-8", newline="\n")
 

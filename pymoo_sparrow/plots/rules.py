@@ -33,10 +33,12 @@ def _rule_text(rule: Any) -> str:
 
 
 def _drawable(rules: pd.DataFrame, top: int | None = None) -> pd.DataFrame:
-    """The rules that match a row; or the `top` that span their front best, by falling support."""
+    """The rules that match a row; or the `top`: the first findings, or those that span a front."""
     rules = rules[rules["support"] > 0]
     if rules.empty:
         raise ValueError("there are no rules to draw")
+    if top is not None and rules.attrs.get("select") == "findings":
+        return rules[: _checks.whole("top", top, 1)]
     if top is not None:
         rules = rules.iloc[most_telling(rules[_MEASURES].to_numpy(), _checks.whole("top", top, 1))]
     return rules.sort_values("support", ascending=False, kind="stable")

@@ -49,4 +49,15 @@ def why_none(space: RuleSpace, finished: bool, of_findings: bool) -> str:
         return f"{opening}{reason} Relax several of {', '.join(map(option, in_force))}."
     ways = " or ".join(setting(name, getattr(loosest, name)) for name in advice)
     caution = " (untested rules may be noise)" if "alpha" in advice else ""
-    return f"{opening}{reason} You would get some with {ways}{caution}."
+    return f"{opening}{reason} You would get some with {ways}{caution}.{_allowed_for(space)}"
+
+
+def _allowed_for(space: RuleSpace) -> str:
+    """What the tests took into account, which the user may know not to apply."""
+    if not space.limits.tested:
+        return ""
+    if space.data.units is not None:
+        return f" The tests counted units; {setting('unit', False)} counts rows."
+    is_one_hot = any(note.startswith("One-hot") for note in space.data.notes)
+    table = f"; {setting('shape', 'table')} does not" if is_one_hot else ""
+    return "" if space.data.schema.columns else f" The tests allow for basket size{table}."

@@ -88,7 +88,7 @@ def mine_rules(
     DataFrame
         A row per rule. `.attrs` has a `summary` in words, `notes` on how the data was read,
         `select`, and whether a front is `proven`.
-        Ctrl-C returns the rules found so far.
+        Ctrl-C returns the rules found so far, if there are any.
 
     Examples
     --------
@@ -116,7 +116,9 @@ def mine_rules(
         reply = answers.findings(space, answer, effort, more)
     table = reply.table
     table.attrs["notes"][-1:-1] = answers.notes_on_targets(space)
-    if table.empty and not reply.interrupted:
+    if table.empty and reply.interrupted:  # an empty table would pass for an answer
+        raise KeyboardInterrupt
+    if table.empty:
         table.attrs["summary"] = reply.why_empty or why_none(
             space, reply.finished, table.attrs["select"] == "findings"
         )

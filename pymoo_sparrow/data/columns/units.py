@@ -10,7 +10,9 @@ from pymoo_sparrow.data.columns.guessing import as_stored
 from pymoo_sparrow.data.columns.types import Numbers, are_whole
 from pymoo_sparrow.data.shapes.detection import words_of
 
-_ID_WORDS = {"id", "uuid", "key", "no", "nr", "number"}
+_ID_WORDS = {"id", "uuid", "key"}
+# These also end the names of counts and times, so they mark an identifier only for some things.
+_NUMBER_WORDS, _NUMBERED = {"no", "nr", "number"}, {"order", "invoice", "receipt", "case"}
 _PEOPLE = {"customer", "client", "user", "member", "patient", "subject", "participant", "person"}
 _PEOPLE |= {"respondent", "student", "employee", "household", "account", "visitor", "cust"}
 # An identifier of fewer things than this, such as four stores, is a category.
@@ -35,6 +37,7 @@ def repeated_identifier(frame: pd.DataFrame, barred: Collection[str]) -> Any:
         words = words_of(name)
         of_people = bool(_PEOPLE & set(words))
         is_named = bool(words) and (words[-1] in _ID_WORDS or words[0] == "id")
+        is_named |= bool(_NUMBER_WORDS & set(words[-1:]) and (of_people or _NUMBERED & set(words)))
         if str(name) in barred or not (is_named or (of_people and words[1:] in ([], ["name"]))):
             continue
         column = as_stored(str(name), series, ("?",))

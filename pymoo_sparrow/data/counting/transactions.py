@@ -169,6 +169,10 @@ class Transactions:
             guesses = recipe.tidy and reading.unit is None and frame.shape[1] > 2
             if guesses and (unit := repeated_identifier(frame, kept | named)) is not None:
                 by_row["unit"], frame = frame[unit], frame.drop(columns=unit)
+            elif guesses and frame.index.name is not None and not frame.index.is_unique:
+                labels = frame.index.to_frame(index=False)
+                if repeated_identifier(labels, ()) is not None:
+                    by_row["unit"] = labels.iloc[:, 0]
             itemised = learn_table(
                 learn_columns(frame, recipe, reading, kept, notes), recipe, fixed
             )
@@ -293,7 +297,7 @@ def _with_units(itemised: Itemised, values: Any, guessed: bool, notes: list[str]
     name = getattr(values, "name", None) or "unit"
     codes = per_row("unit", unit_codes(str(name), values), itemised.rows)
     units = with_blanks_apart(codes.astype(np.int64))
-    otherwise = f"; {setting('unit', False)} says otherwise" if guessed else ""
+    otherwise = f", and no rule uses it; {setting('unit', False)} says otherwise" if guessed else ""
     n_units = units.max() + 1
     notes.append(f"Rows repeat by {name}, so the tests count its {n_units:,} values{otherwise}.")
     return itemised._replace(units=units)

@@ -16,6 +16,7 @@ from pymoo_sparrow.options.data import Reading
 
 # Rows from which a shape is judged.
 _SAMPLE = 5000
+_STRAY_BLANKS = 0.02  # the share of cells that may be blank among flags that also have zeros
 _ID_WORDS = {"id", "no", "nr", "num", "number", "key", "index", "idx", "uuid", "tid", "unnamed"}
 _BASKET_WORDS = {"order", "invoice", "transaction", "basket", "cart", "receipt", "bill", "session"}
 _BASKET_WORDS |= {"member", "customer", "user", "tid", "id", "visit"}
@@ -48,11 +49,13 @@ def row_labels(frame: pd.DataFrame) -> list[Any]:
 
 def _is_one_hot(frame: pd.DataFrame) -> bool:
     """Flags; or whole quantities, if nearly all cells are 0 or nearly all the others are 1."""
-    n_filled = n_above_one = 0
+    n_filled = n_above_one = n_unanswered = 0
     for _, values in frame.items():
         if not types.is_numeric_dtype(values) or types.is_complex_dtype(values):
             return False
         cells = stored_cells(values)[1]
+        if (cells == 0).any():  # beside a plain no, a blank is no absence
+            n_unanswered += int(np.count_nonzero(np.isnan(cells)))
         cells = cells[(cells != 0) & ~np.isnan(cells)]
         if (cells < 0).any() or (cells != np.floor(cells)).any():
             return False
@@ -60,6 +63,8 @@ def _is_one_hot(frame: pd.DataFrame) -> bool:
         n_above_one += int(np.count_nonzero(cells > 1))
         if len(cells) == len(frame) > 3 and (cells > 1).any():
             return False  # a quantity that every row has is a measurement
+    if n_unanswered > _STRAY_BLANKS * frame.size:
+        return False
     return 4 * n_above_one <= n_filled or 5 * n_filled <= frame.size
 
 

@@ -1,6 +1,7 @@
 """From whatever the user brings to a pandas frame, a sparse matrix or a collection of baskets."""
 
 from collections.abc import Collection, Iterator, Sequence, Set, ValuesView
+from io import IOBase
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -51,13 +52,22 @@ def as_pandas(data: Any) -> Any:
     return table.to_pandas(types_mapper=whole.get, date_as_object=False)
 
 
+def _path_of(data: Any) -> Path | None:
+    """The file behind a path or an open file, which no output may replace."""
+    name = getattr(data, "name", None) if isinstance(data, IOBase) else data
+    if not isinstance(name, str | PathLike):
+        return None
+    path = Path(name).expanduser()
+    return path.resolve() if name is data or path.is_file() else None
+
+
 def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ()) -> Source:
     """`text_columns` are known to hold text: see `read_file`."""
     if isinstance(data, Source):
         return data
     if is_dask(data):
         raise TypeError("only mine_rules and ARMProblem take a Dask DataFrame; compute() it first")
-    path = Path(data).expanduser().resolve() if isinstance(data, str | PathLike) else None
+    path = _path_of(data)
     data, notes, _ = (
         read_file(data, reading, text_columns) if is_file(data) else Source(as_pandas(data), [])
     )

@@ -67,6 +67,8 @@ def find(space: RuleSpace, effort: Effort) -> Findings:
     except (KeyboardInterrupt, SystemError) as error:
         if not (interrupted := is_interrupt(error)):
             raise
+        if not any(len(model.gains) for model in explainer.models):
+            return Findings(RuleSet.blank(0, space.limits.max_len), False, True)
     told = tell(explainer)
     rules = RuleSet.blank(told.size, space.limits.max_len)._replace(n_left=told.n_left)
     rules.items[:, : told.items.shape[1]] = ordered.to_original(told.items)

@@ -60,7 +60,10 @@ class TableExplainer(Explainer):
             )
             # Without its city, a state's model would take all that the city drives for a finding.
             # Its links show from their other ends, if those are explained.
-            if not (defining.any() and explains_all):
+            is_coarser = (
+                defining & (~defined | (numbers < outcome.column))
+            ).any()  # or a later twin
+            if not (is_coarser and explains_all):
                 yield outcome, own | defining | defined, False
             if defining.any():
                 yield outcome, ~defining, True

@@ -12,9 +12,9 @@ from pymoo_sparrow.data.items.conditions import Equals, condition_of
 from pymoo_sparrow.rules.findings.columns import Columns
 from pymoo_sparrow.rules.findings.explaining import Explainer
 from pymoo_sparrow.rules.findings.in_tables import TableExplainer
-from pymoo_sparrow.rules.findings.models import as_rules
+from pymoo_sparrow.rules.findings.models import Model, as_rules
 from pymoo_sparrow.rules.findings.proposing.hints import as_array
-from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, roles
 from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, lift_of
 
 _ABSENCE = {"0", "false", "f", "no", "n", "none", "absent", "never"}
@@ -33,27 +33,20 @@ class Finding(NamedTuple):
     lift: float
 
 
+def _terms_of(model: Model) -> Iterator[Finding]:
+    terms, gains = model.terms, model.gains  # together: after Ctrl-C, a thread may still be at work
+    # The models' tests are approximate, so one rule at least must pass an exact one.
+    for k, items in enumerate(terms.antecedents.tolist() if terms.stands_alone.any() else ()):
+        antecedent = tuple(item for item in items if item >= 0)
+        consequent = int(model.outcome.conclusions[terms.conclusions[k]])
+        # The rule that completes a model saves much, but ranks by no more than it says alone.
+        gain = min(gains[k], 2 * terms.evidence[k])
+        yield Finding(antecedent, consequent, gain, model.is_definition, terms.lifts[k])
+
+
 def tell(explainer: Explainer) -> RuleSet:
     """The findings, the most informative first."""
-    found = [
-        Finding(
-            tuple(item for item in items if item >= 0),
-            int(model.outcome.conclusions[k]),
-            gain,
-            model.is_definition,
-            lift,
-        )
-        for model in explainer.models
-        # The models' tests are approximate, so one rule at least must pass an exact one.
-        if model.terms.stands_alone.any()
-        for items, k, gain, lift in zip(
-            model.terms.antecedents.tolist(),
-            model.terms.conclusions,
-            model.gains,
-            model.terms.lifts,
-            strict=True,
-        )
-    ]
+    found = [one for model in list(explainer.models) for one in _terms_of(model)]
     # A long rule goes before its items' own rules only if it says more for each of them. Gains are
     # rounded, so that the last digits of a fit break no tie.
     found.sort(
@@ -76,19 +69,24 @@ def tell(explainer: Explainer) -> RuleSet:
     if data.schema.columns and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
         late |= certain
     if has_target:
-        return rules.take(_not_near_copies(data, rules))
+        return rules.take(_not_near_copies(explainer, rules))
     if data.schema.columns:  # here a near copy still has a link to tell
-        late |= ~_not_near_copies(data, rules)
+        late |= ~_not_near_copies(explainer, rules)
     return rules.take(np.argsort(late, kind="stable"))
 
 
-def _not_near_copies(data: Transactions, rules: RuleSet) -> np.ndarray:
+def _not_near_copies(explainer: Explainer, rules: RuleSet) -> np.ndarray:
     """Whether each is the first on about its rows. A smooth effect takes many cuts to model."""
-    kept: dict[int, list[np.ndarray]] = {}
+    data, kept = explainer.data, dict[tuple[int, int], list[np.ndarray]]()
+    # Values of a column that were asked for one by one each get their own rules.
+    in_part = set(
+        data.schema.column_of[roles(data, explainer.space.constraints) & CONSEQUENT == 0].tolist()
+    )
     is_new = np.zeros(rules.size, bool)
     for k, (_, left, right) in enumerate(rules.itemsets().tolist()):
         own = pack_rows(data.holds([item for item in left if item >= 0]))
-        earlier = kept.setdefault(_columns_of(data, right[:1])[0], [])
+        (column,) = _columns_of(data, right[:1])
+        earlier = kept.setdefault((column, right[0] if column in in_part else -1), [])
         if not any(n_set(own & other) >= _NEAR_COPY * n_set(own | other) for other in earlier):
             is_new[k] = True
             earlier.append(own)

@@ -16,10 +16,10 @@ from pymoo_sparrow.options.rules import Answer, Applying
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.table.building import measure_columns
-from pymoo_sparrow.rules.table.storage import SIDES, load_rules
+from pymoo_sparrow.rules.table.storage import INPUTS, SIDES, load_rules
 
 # What a rule table says of its items, which holds for any data.
-_ABOUT_ITEMS = ("fuzzy", "long_form", "popular")
+_ABOUT_ITEMS = ("fuzzy", "long_form", "popular", "directed")
 
 
 def as_rule_table(rules: Any) -> pd.DataFrame:
@@ -51,6 +51,13 @@ def _counted(rules: pd.DataFrame, selection: Selection) -> RuleSet:
     for k, (left, right) in enumerate(sides):
         numbered.items[k, : len(left) + len(right)], numbered.n_left[k] = left + right, len(left)
     return numbered.counted(selection.data.store)
+
+
+def inputs_of(rules: pd.DataFrame, data: Transactions) -> dict[str, str]:
+    """The `attrs` that keep a result from being saved over the files that it came from."""
+    mined = rules.attrs.get("mined_from", rules.attrs.get("source"))
+    paths = zip(INPUTS, (data.origin.path, mined), strict=True)
+    return {name: str(path) for name, path in paths if path is not None}
 
 
 def row_names(data: Transactions, rows: np.ndarray) -> Any:
@@ -118,4 +125,5 @@ def score_rules(
         table["exceptions"] = pd.Series(exceptions, index=table.index, dtype=object)
     table.attrs = {"notes": list(scored.notes), "summary": f"Scored on {scored.n_rows:,} rows."}
     table.attrs |= {name: rules.attrs[name] for name in _ABOUT_ITEMS if name in rules.attrs}
+    table.attrs |= inputs_of(rules, scored)
     return table

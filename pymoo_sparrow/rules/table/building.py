@@ -18,6 +18,7 @@ from pymoo_sparrow.rules.model.measures import (
     evaluate,
     known_counts,
 )
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER, roles
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
 
@@ -52,9 +53,9 @@ def _counting_blanks(label: Hashable) -> Hashable:
     return label
 
 
-def _popular(data: Transactions) -> list[list[Any]]:
+def _popular(data: Transactions, concluded: np.ndarray) -> list[list[Any]]:
     """The commonest items with their shares, in a form that JSON holds, for recommending."""
-    sizes = data.sets.sizes[: data.schema.n_plain]
+    sizes = (data.sets.sizes * concluded)[: data.schema.n_plain]
     commonest = np.argsort(-sizes, kind="stable")[: min(_POPULAR, np.count_nonzero(sizes))].tolist()
     pairs = [[data.items[k], int(sizes[k]) / data.n_rows] for k in commonest]
     return [pair for pair in pairs if type(pair[0]) in (str, int, float)]
@@ -97,8 +98,11 @@ def rule_table(
             for item in data.items
             if isinstance(item, Label) and isinstance(one := item.condition, Fuzzy)
         }
+    role = roles(data, space.constraints)
     if not data.schema.columns:
-        table.attrs["popular"] = _popular(data)
+        table.attrs["popular"] = _popular(data, role & CONSEQUENT > 0)
+    if (role & EITHER == ANTECEDENT).any():
+        table.attrs["directed"] = True  # so that recommending turns no rule round
     if data.long_form is not None:
         table.attrs["long_form"] = data.long_form
     if data.origin.path is not None:

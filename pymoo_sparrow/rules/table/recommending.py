@@ -13,7 +13,7 @@ from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.options.data import DataOptions, Reading
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.rules import Applying
-from pymoo_sparrow.rules.table.applying import as_rule_table, row_names
+from pymoo_sparrow.rules.table.applying import as_rule_table, inputs_of, row_names
 from pymoo_sparrow.rules.table.wording import side_text
 
 # Rules for one item overlap in what they know, so each further one counts for this share of the
@@ -60,7 +60,8 @@ def _rule_grounds(rules: pd.DataFrame) -> Iterator[_Ground]:
                 turned.append(
                     _Ground(min(left), right, left, support / of_right, lift, support, count)
                 )
-    yield from turned
+    if not rules.attrs.get("directed"):
+        yield from turned
 
 
 def _popular(rules: pd.DataFrame) -> Iterator[_Ground]:
@@ -132,7 +133,9 @@ def _offers(rules: pd.DataFrame, baskets: Any, options: DataOptions, top: int) -
     for k, one in enumerate(grounds):
         (item,) = selection.numbers([one.item])
         if item < selection.data.schema.n_plain:  # a negation is nothing to offer
-            by_item.setdefault(item, {}).setdefault(one.antecedents, k)
+            own = by_item.setdefault(item, {})
+            if one.confidence > grounds[own.setdefault(one.antecedents, k)].confidence:
+                own[one.antecedents] = k
     offers = _Offers(selection, grounds, min(top, max(len(by_item), 1)))
     for item, own in by_item.items():
         knows_rate = any(
@@ -224,5 +227,5 @@ def recommend(
     )
     table.insert(1, "rank", places + 1)
     table.insert(3, "chance", 1 / (1 + np.exp(-log_odds[rows, places])))
-    table.attrs = {"notes": list(offers.data.notes)}
+    table.attrs = {"notes": list(offers.data.notes), **inputs_of(rules, offers.data)}
     return table

@@ -18,6 +18,8 @@ from pymoo_sparrow.rules.table.sheets import SIDES, read_sheet
 from pymoo_sparrow.rules.table.wording import sentence
 
 FORMAT, VERSION = "pymoo-sparrow rules", 2
+#: The `attrs` that name the files of the data that a table was made on, and of its rules' data.
+INPUTS = ("source", "mined_from")
 SUFFIXES = (".csv", ".json", ".xlsx")
 _WORDS = "in words"
 _DEFINITIONS = "item definitions"
@@ -54,7 +56,7 @@ def _definitions(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def to_json(table: pd.DataFrame) -> str:
-    about = {name: value for name, value in table.attrs.items() if name != "source"}
+    about = {name: value for name, value in table.attrs.items() if name not in INPUTS}
     head = {"format": FORMAT, "version": VERSION, "about": about}
     head["columns"] = {str(name): str(dtype) for name, dtype in table.dtypes.items()}
     records = [{str(k): _plain(v) for k, v in row.items()} for row in table.to_dict("records")]
@@ -113,7 +115,7 @@ def _write_excel(table: pd.DataFrame, path: Path) -> None:
 
 
 def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write a rule table as .json, .csv or .xlsx: atomically, and never over the mined file.
+    """Write a rule table as .json, .csv or .xlsx: atomically, and never over its data's file.
 
     Parameters
     ----------
@@ -128,7 +130,7 @@ def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
         raise ValueError(
             f"the file's name must end in one of {', '.join(SUFFIXES)}, got {path.name!r}"
         )
-    check_target(path, rules.attrs.get("source"))
+    check_target(path, *map(rules.attrs.get, INPUTS))
     with atomically(path) as draft:
         if suffix == ".xlsx":
             _write_excel(rules, draft)

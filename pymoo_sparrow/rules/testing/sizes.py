@@ -20,6 +20,8 @@ _STRATUM_RATIO = 1.25
 _LARGER_BY = 2.0
 # So many of an item's partners always count as its bundle, however common they are.
 _LEAST_BUNDLE = 3
+# Fewer items than this that all go together, like an illness's symptoms, are no range of goods.
+_LEAST_RANGE = 16
 # Measured nanoseconds to tally a cell, and to judge a partner.
 _CELL_COST, _PARTNER_COST = 2, 20
 
@@ -128,7 +130,8 @@ def grows_with_size(sets: RowSets, sizes: Sizes, tally: Tally, n_seen: int, item
                 n_bundled += 1
                 bundled, bundled_anywhere = bundled + c, bundled_anywhere + a
     outside = sizes.typical * n - b - cells
-    if n_bundled > _LEAST_BUNDLE and 2 * (bundled_anywhere - bundled) > outside:
+    is_wide = n_bundled > _LEAST_BUNDLE and sizes.n_plain >= _LEAST_RANGE
+    if is_wide and 2 * (bundled_anywhere - bundled) > outside:
         return True
     expected = (sizes.typical * n - b - bundled_anywhere) * b / n
     return cells - bundled - expected > _LARGER_BY * math.sqrt(max(expected * (1 - b / n), 1))
