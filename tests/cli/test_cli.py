@@ -41,7 +41,7 @@ def test_without_a_file_the_sample_is_mined(run):
 def test_results_go_to_standard_output_and_messages_to_standard_error(run):
     result = run("mine - --format json", input=BASKETS)
     assert json.loads(result.stdout)["rules"][0]["antecedents"] == ["jam"]
-    assert "89 baskets, 3 items." in result.stderr and "proven" in result.stderr
+    assert "89 baskets, 3 items." in result.stderr and "findings" in result.stderr
 
 
 def test_the_command_gives_the_librarys_rules(run):
@@ -90,6 +90,8 @@ def test_compare(run, tmp_path):
         ("mine nothing.csv", "does not exist"),
         ("mine baskets.csv --max-len 1", "--max-len must be a whole number of at least 2"),
         ("mine baskets.csv --alfa 1", "No such option"),
+        ("mine baskets.csv --front --select findings", "give only one of --select, --front"),
+        ("mine baskets.csv --select findings --fronts 2", "only for a front"),
         ("mine baskets.csv -t tee", "Did you mean 'tea'"),
         ("mine baskets.csv -o ./baskets.csv", "is the input"),
         ("mine baskets.csv -o no/r.csv", "does not exist"),
@@ -150,5 +152,33 @@ def test_long_work_shows_progress_and_ctrl_c_prints_what_was_found(tmp_path):
     held = np.random.default_rng(0).random((3000, 300)) < 0.4
     held[:, 1] = held[:, 0]
     (tmp_path / "b.dat").write_text("\n".join(" ".join(map(str, np.flatnonzero(r))) for r in held))
-    shown = on_a_terminal(["mine", str(tmp_path / "b.dat")], interrupt_at=rb"proving: 1 found")
+    shown = on_a_terminal(["mine", str(tmp_path / "b.dat"), "--front"], rb"proving: 1 found")
     assert "before Ctrl-C" in shown and "100%" in shown
+
+
+def test_findings_are_the_default_and_front_asks_for_the_front(run):
+    linked_table(0).to_csv("table.csv", index=False)
+    assert "These are findings" in run("mine table.csv --bins 3 -o findings.json").stderr
+    assert "findings" not in run("mine table.csv --bins 3 --front -o front.json").stderr
+    for name in ("findings", "front"):
+        assert load_rules(f"{name}.json").equals(mine_rules("table.csv", bins=3, select=name))
+    assert "which --fronts calls for" in run("mine baskets.csv --fronts 2").stderr
+
+
+def test_unit_names_the_column_that_rows_repeat(run, tmp_path):
+    rows = [f"{k},{'pq'[k % 2]},{'rs'[k % 2 ^ (k < 6)]}\n" for k in range(20)] * 30
+    (tmp_path / "named.csv").write_text("who,a,b\n" + "".join(rows))
+    (tmp_path / "guessed.csv").write_text("customer_id,a,b\n" + "".join(rows))
+    for line in ("mine named.csv --unit who", "mine guessed.csv"):
+        result = run(line)
+        assert "Rows repeat by" in result.stderr and "No rules" in result.stderr
+    assert "--unit none" in result.stderr
+    assert "a=" in run("mine guessed.csv --unit none --ignore customer_id").stdout
+
+
+def test_a_terminal_shows_the_top_rules_and_a_pipe_gets_them_all(run, tmp_path):
+    (tmp_path / "b.csv").write_text("".join(f"left{k},right{k}\n" * 20 for k in range(25)) + "x\n")
+    top = on_a_terminal(["mine", "b.csv", "-o", "r.json"])
+    assert top.count("left") == 20 and "And 5 more" in top and len(load_rules("r.json")) == 25
+    for whole in (on_a_terminal(["mine", "b.csv", "--all"]), run("mine b.csv").stdout):
+        assert whole.count("left") == 25 and "5 more" not in whole

@@ -12,7 +12,7 @@ from pymoo_sparrow import Transactions
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.packing import n_set, pack_rows
 from pymoo_sparrow.data.shapes.item_rows import from_sparse, pick_items
-from pymoo_sparrow.rules.model.fisher import p_values
+from pymoo_sparrow.rules.model.fisher import log_p_values
 
 
 @pytest.mark.parametrize("n_rows", [1, 63, 64, 65, 700, 6000])
@@ -79,7 +79,8 @@ def test_fishers_test_equals_scipys():
         near = a * b / n + rng.normal(0, 3, 200) * np.sqrt(a * b / n)
         both = near.clip(np.maximum(0, a + b - n), np.minimum(a, b)).astype(int)
         expected = stats.hypergeom.sf(both - 1, n, a, b)
-        np.testing.assert_allclose(p_values(both, a, b, n), expected, rtol=1e-6, atol=1e-300)
+        logs = log_p_values(np.column_stack((both, a, b, np.full(200, n))))
+        np.testing.assert_allclose(np.exp(logs), expected, rtol=1e-6, atol=1e-300)
 
 
 COLUMNS = {

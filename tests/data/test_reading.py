@@ -185,13 +185,13 @@ def test_bad_files_get_a_clear_error(tmp_path, content, name, message):
 
 def test_useless_columns_are_left_out_and_listed():
     extra = {"user_id": range(500, 560), "note": [f"text {k}" for k in range(60)], "same": "x"}
-    extra |= {"colour_number": pd.factorize(TABLE["colour"])[0], "pounds": TABLE["size"] * 2.2}
+    extra |= {"colour_number": pd.factorize(TABLE["colour"])[0], "weight": TABLE["size"] * 2.2}
     data = Transactions(TABLE.assign(**extra), recipe="analyst")
     assert data.column_names == tuple(TABLE.columns)
     assert all(name in " ".join(data.notes) for name in extra)
     assert (
-        "pounds"
-        in Transactions(TABLE.assign(**extra), recipe="analyst", keep="pounds").column_names
+        "weight"
+        in Transactions(TABLE.assign(**extra), recipe="analyst", keep="weight").column_names
     )
 
 
@@ -208,7 +208,7 @@ CASES = [
     ),
     ("order,item\n1,café\n1,crème\n2,café\n", "crème", "café", (1 / 2, 1, 1)),
     ("701 905\n701 905\n905\n", 701, 905, (2 / 3, 1, 1)),
-    ("v,c\n1,a\n2,a\n,a\n9,b\n", "v <= 2", "c=a", (1 / 2, 1, 4 / 3)),
+    ("v,c\n1,a\n2,a\n,a\n9,b\n", "v <= 2", "c=a", (1 / 2, 1, 3 / 2)),
 ]
 
 

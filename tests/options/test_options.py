@@ -24,6 +24,7 @@ from pymoo_sparrow import (
 from pymoo_sparrow.cli import main
 from pymoo_sparrow.options.data import Itemising, Reading, Weighting
 from pymoo_sparrow.options.rules import Answer, Applying, Constraints, Effort
+from pymoo_sparrow.rules.findings import finding
 from pymoo_sparrow.rules.solvers import solve
 from tests.samples import linked_table
 
@@ -35,6 +36,7 @@ PUBLIC = {
 ALGORITHMS = {k: v for k, v in PUBLIC.items() if isinstance(v, type) and issubclass(v, Algorithm)}
 GROUPS = Reading, Itemising, Weighting, Constraints, Answer, Effort, Applying
 CHECKED = {name for group in GROUPS for name, one in group.declared() if one.values.check}
+CHECKED -= {"encoding"}  # any text will do, until a file is read
 BASKETS = [["tea", "jam"]] * 30 + [["tea"]] * 10 + [["bun"]] * 50
 RULES = pd.DataFrame({"antecedents": [{"jam"}], "consequents": [{"tea"}], "confidence": [1.0]})
 ARGUMENTS = {
@@ -95,6 +97,11 @@ def test_a_bad_value_or_a_misspelling_names_the_keyword(public):
         if name in CHECKED:
             with pytest.raises((TypeError, ValueError), match=f"^{name} must be .*, got 'bad'"):
                 public(*arguments, **{name: "bad"})
+
+
+def test_an_encoding_must_be_text():
+    with pytest.raises(TypeError, match="encoding must be text, got 8"):
+        mine_rules(BASKETS, encoding=8)
 
 
 def flags(command):
@@ -170,22 +177,24 @@ def budgets(monkeypatch):
     """The work that each search was allowed."""
     real, allowed = solve.work_allowed, []
 
-    def noted(*arguments):
-        allowed.append(real(*arguments))
+    def noted(*arguments, **keywords):
+        allowed.append(real(*arguments, **keywords))
         return allowed[-1]
 
-    monkeypatch.setattr(solve, "work_allowed", noted)
+    for module in (solve, finding):
+        monkeypatch.setattr(module, "work_allowed", noted)
     return allowed
 
 
 def test_a_budget_of_none_is_no_limit_everywhere(run, budgets):
     X = linked_table(0, 40)
     for search in (
-        lambda: mine_rules(BASKETS, max_work=None).attrs["proven"],
+        lambda: len(mine_rules(BASKETS, max_work=None)),
+        lambda: mine_rules(BASKETS, select="front", max_work=None).attrs["proven"],
         lambda: len(mine_rules(X, max_work=None, max_len=2, alpha=None)),
         lambda: exact_front(ARMProblem(BASKETS), max_work=None).attrs["proven"],
         lambda: RuleClassifier(max_work=None).fit(X[["x"]], X["x"] > 0).score(X[["x"]], X["x"] > 0),
-        lambda: "proven:" in run("mine", "b.csv", "--max-work", "none").stderr,
+        lambda: "proven:" in run("mine", "b.csv", "--front", "--max-work", "none").stderr,
     ):
         budgets.clear()
         assert search() and set(budgets) == {float("inf")}
@@ -196,4 +205,5 @@ def test_the_usual_budget_is_auto_and_finite(run, budgets):
     mine_rules(BASKETS, max_work="auto")
     run("mine", "b.csv")
     run("mine", "b.csv", "--max-work", "auto")
-    assert budgets == [20 * solve.WORK_UNIT] * 4
+    mine_rules(BASKETS, select="front")
+    assert budgets == [20 * solve.WORK_UNIT] * 5

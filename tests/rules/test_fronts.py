@@ -1,5 +1,7 @@
 """exact_front, RuleSSA, ARMProblem and mine_rules against brute force, under every constraint."""
 
+import re
+
 import numpy as np
 import pytest
 from pymoo.optimize import minimize
@@ -133,11 +135,14 @@ def test_mine_rules_keeps_ties_but_no_mirrors_twins_or_padding(constraints, fron
         for _ in range(fronts):
             expected |= plain.pareto(left, single)
             left = {rule: counts for rule, counts in left.items() if rule not in expected}
-        found = plain.as_counts(mine_rules(baskets, fronts=fronts, **options), len(baskets))
+        rules = mine_rules(baskets, select="front", fronts=fronts, **options)
+        found = plain.as_counts(rules, len(baskets))
         assert found.items() <= expected.items()
         wanted = without_mirrors_and_twins(expected, baskets, single)
-        assert {rule if single else frozenset(rule) for rule in found} == wanted
-        assert len(found) == len(wanted)
+        distinct = {rule if single else frozenset(rule) for rule in found}
+        assert distinct <= wanted and len(distinct) == len(found)
+        dropped = re.search(r"ropped (?:all )?(\d+) rule", rules.attrs["summary"])
+        assert len(found) + (int(dropped[1]) if dropped and options["alpha"] else 0) == len(wanted)
 
 
 @pytest.mark.parametrize(

@@ -105,11 +105,12 @@ def test_a_bound_that_does_nothing_is_not_printed():
     assert n_two_sided > 20
 
 
+@pytest.mark.parametrize("select", ["findings", "front"])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_planted_box_is_recovered(seed):
+def test_a_planted_box_is_recovered(seed, select):
     table = pd.DataFrame(np.random.default_rng(seed).random((4000, 6)), columns=list("abcdef"))
     box = table["a"].between(0.2, 0.5) & table["d"].between(0.55, 0.85)
-    rules = mine_rules(table.assign(y=np.where(box, "in", "out")), target="y=in")
+    rules = mine_rules(table.assign(y=np.where(box, "in", "out")), target="y=in", select=select)
     assert ((rules["count"] >= 0.97 * box.sum()) & (rules["confidence"] >= 0.98)).any()
     assert {one.condition.column.name for side in rules["antecedents"] for one in side} == {
         "a",
@@ -124,9 +125,9 @@ def test_one_column_is_found_among_120():
     assert (rules["confidence"] == 1).all()
 
 
-def test_adults_capital_gain_rule_is_found(shared):
+def test_adults_capital_gain_rule_is_on_the_front(shared):
     table = pd.read_csv(shared / "data/real/adult.data", names=ADULT_COLUMNS, skipinitialspace=True)
-    rules = mine_rules(table, target="income")
+    rules = mine_rules(table, target="income", select="front")
     rich = rules[rules["consequents"] == {"income=>50K"}]
     assert ((rich["count"] >= 1379) & (rich["confidence"] >= 1379 / 1399)).any()
 
@@ -142,11 +143,13 @@ def test_fuzzy_significance_and_certainty_follow_the_surveys_equations(tmp_path)
         return np.where(values > 0.2, values, 0)
 
     for (left, right), rule in zip(plain.pairs(rules), rules.to_dict("records"), strict=True):
-        both, fired = (np.prod([degree(i) for i in s], axis=0).mean() for s in (left | right, left))
-        assert (rule["support"], rule["confidence"]) == pytest.approx((both, both / fired))
-        assert len({label.replace("=", " ").split()[0] for label in left | right}) == len(
-            left | right
+        names = list({label.replace("=", " ").split()[0] for label in left | right})
+        known = TABLE[names].notna().all(axis=1).to_numpy()
+        both, fired = (
+            np.prod([known, *map(degree, s)], axis=0).mean() for s in (left | right, left)
         )
+        assert (rule["support"], rule["confidence"]) == pytest.approx((both, both / fired))
+        assert len(names) == len(left | right)
     assert ((degree("x is low") > 0) & (degree("x is medium") > 0)).any()
     for name in ("rules.json", "rules.csv"):
         save_rules(rules, tmp_path / name)
@@ -228,8 +231,10 @@ def test_objectives_without_bounds_are_searched_and_say_so():
 
 def test_a_negative_rule():
     baskets = [["tea", "jam"], ["tea"], ["coffee"], ["coffee", "jam"], ["jam"], ["water"]] * 30
-    found = plain.pairs(mine_rules(baskets, negate=["coffee"], target="not coffee"))
-    assert found == [({"tea"}, {"not coffee"})]
+    options = {"negate": ["coffee"], "target": "not coffee"}
+    tea, water = ({"tea"}, {"not coffee"}), ({"water"}, {"not coffee"})
+    assert plain.pairs(mine_rules(baskets, select="front", **options)) == [tea]
+    assert plain.pairs(mine_rules(baskets, **options)) == [tea, water]
 
 
 @pytest.mark.parametrize("negate", [True, "b"])
@@ -260,10 +265,10 @@ def test_a_negation_that_would_print_like_an_item_is_refused():
         mine_rules([["bad"], ["not bad", "tea"]], negate="bad")
 
 
-def test_a_rare_rule_is_hidden_by_common_ones_until_asked_for():
+def test_on_the_front_a_rare_rule_is_hidden_by_common_ones_until_asked_for():
     baskets = [["a", "b"]] * 100 + [["x", "y"]] * 25 + [["x"]] * 5 + [["y"]] * 80 + [["c"]] * 400
-    assert plain.pairs(mine_rules(baskets)) == [({"a"}, {"b"})]
-    assert plain.pairs(mine_rules(baskets, max_support=0.05)) == [({"x"}, {"y"})]
+    assert plain.pairs(mine_rules(baskets, select="front")) == [({"a"}, {"b"})]
+    assert plain.pairs(mine_rules(baskets, select="front", max_support=0.05)) == [({"x"}, {"y"})]
 
 
 def test_time_weights_prefer_the_recent_rule():

@@ -28,6 +28,8 @@ def baskets(text):
     [
         {},
         {"numeric": "bins"},
+        {"select": "front", "max_work": 0.05},
+        {"select": "front", "numeric": "bins"},
         {"numeric": "fuzzy"},
         {"target": "kind"},
         {"numeric": "bins", "negate": True},
@@ -46,13 +48,14 @@ def test_shuffled_columns_give_no_rules_in_any_mode(options):
     assert sum(len(mine_rules(frame, **options)) > 0 for frame in shuffled) <= 2
 
 
+@pytest.mark.parametrize("select", ["findings", "front"])
 @pytest.mark.parametrize("planted", [[200, 201], [200, 201, 202]])
-def test_a_rare_planted_rule_is_found_unpadded(planted):
+def test_a_rare_planted_rule_is_found_unpadded(planted, select):
     n_with_others = 0
     for rng in map(np.random.default_rng, SEEDS):
         held = rng.random((30_000, 203)) < np.r_[rng.uniform(0.005, 0.08, 200), [0.01] * 3]
         held[np.ix_(range(45), planted)] = True
-        itemsets = [left | right for left, right in pairs(mine_rules(held))]
+        itemsets = [left | right for left, right in pairs(mine_rules(held, select=select))]
         assert set(planted) in itemsets
         n_with_others += any(itemset - set(planted) for itemset in itemsets)
     assert n_with_others <= 1  # alpha allows a false discovery now and then
@@ -77,8 +80,9 @@ def test_a_longer_twin_and_a_mirror_image_are_not_reported():
     assert ({"a", "b"}, {"z"}) not in found and ({"z"}, {"a"}) not in found
 
 
-def test_different_rules_that_tie_are_both_kept():
-    assert pairs(mine_rules([["a", "b"]] * 30 + [["c", "d"]] * 30)) == [
+@pytest.mark.parametrize("select", ["findings", "front"])
+def test_different_rules_that_tie_are_both_kept(select):
+    assert pairs(mine_rules([["a", "b"]] * 30 + [["c", "d"]] * 30, select=select)) == [
         ({"a"}, {"b"}),
         ({"c"}, {"d"}),
     ]
@@ -92,7 +96,8 @@ def test_a_target_item():
 
 def test_each_value_of_a_target_column_has_its_own_front():
     table = linked_table(0)
-    assert {side for _, (side,) in pairs(mine_rules(table, target="KIND"))} == {"kind=p", "kind=q"}
+    rules = mine_rules(table, target="KIND", select="front")
+    assert {side for _, (side,) in pairs(rules)} == {"kind=p", "kind=q"}
     assert all(" y " in f" {side} " for _, (side,) in pairs(mine_rules(table, target="y")))
 
 
@@ -142,7 +147,7 @@ def test_the_output_does_not_depend_on_the_hash_seed():
     assert runs[0] == runs[1] and runs[0].count(b"\n") > 6
 
 
-def test_ctrl_c_returns_what_was_found(monkeypatch):
+def test_ctrl_c_returns_the_front_so_far(monkeypatch):
     real = Proof.round
 
     def interrupted(self, work):
@@ -152,7 +157,7 @@ def test_ctrl_c_returns_what_was_found(monkeypatch):
 
     monkeypatch.setattr(Proof, "round", interrupted)
     with pytest.warns(UserWarning, match="before Ctrl-C"):
-        rules = mine_rules(linked_table(0), numeric="bins")
+        rules = mine_rules(linked_table(0), numeric="bins", select="front")
     assert len(rules) and not rules.attrs["proven"]
 
 
@@ -160,14 +165,14 @@ def test_a_front_too_costly_to_prove_is_searched_and_says_so():
     rng = np.random.default_rng(0)
     held = rng.random((2000, 80)) < 0.4
     held[:, 1] = held[:, 0]
-    rules = mine_rules(held, max_work=0.05)
+    rules = mine_rules(held, select="front", max_work=0.05)
     assert pairs(rules) == [({0}, {1})]
     assert not rules.attrs["proven"] and "Every rule of up to 2 items" in rules.attrs["summary"]
 
 
 def test_max_rules_thins_the_front():
     rarer_and_rarer = [[f"a{size}", f"b{size}"] for size in range(20, 90, 10) for _ in range(size)]
-    whole, few = mine_rules(rarer_and_rarer), mine_rules(rarer_and_rarer, max_rules=3)
+    whole, few = (mine_rules(rarer_and_rarer, select="front", max_rules=k) for k in (None, 3))
     assert (len(few), len(whole)) == (3, 7) and all(rule in pairs(whole) for rule in pairs(few))
 
 

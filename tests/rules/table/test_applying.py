@@ -83,8 +83,8 @@ def test_an_item_that_looks_like_a_condition_stays_an_item(kept, item):
     lacking = [["tea"], ["bun"], ["bad", "tea"]]
     scored = score_rules(rules, lacking)
     assert scored["count"][0] == 0 and np.isnan(scored["confidence"][0])
-    assert recommend(rules, lacking).empty
-    assert recommend(rules, [*lacking, [item]])["basket"].tolist() == [3]
+    offers = recommend(rules, [*lacking, [item]])
+    assert offers[offers["antecedents"] == {item}]["basket"].tolist() == [3]
 
 
 def test_a_negation_stays_one_whatever_the_new_data_holds(kept):
@@ -97,7 +97,7 @@ def test_a_negation_stays_one_whatever_the_new_data_holds(kept):
 
 def test_a_column_named_like_a_negation_is_not_another_columns(kept):
     table = pd.DataFrame({"not a": ["x", "y"] * 50, "b": ["p", "q"] * 50})
-    rules = kept(mine_rules(table, target="b"))
+    rules = kept(mine_rules(table, target="b", select="front"))
     assert score_rules(rules, table.assign(a="x"))["confidence"].tolist() == [1, 1]
     with pytest.raises(ValueError, match="no such column"):
         score_rules(rules, table.rename(columns={"not a": "a"}))
@@ -116,7 +116,7 @@ TWINS = {
 @pytest.mark.parametrize("kind", TWINS)
 def test_values_that_mining_keeps_apart_stay_apart(kind):
     table = pd.DataFrame({"a": TWINS[kind].iloc[[0, 1] * 50].array, "b": ["p", "q"] * 50})
-    rules = mine_rules(table, target="b", recipe="paper")
+    rules = mine_rules(table, target="b", recipe="paper", select="front")
     assert score_rules(rules, table)[["confidence", "lift"]].to_numpy().tolist() == [[1, 2]] * 2
     assert score_rules(rules, table[1::2])["antecedent support"].tolist() == [0, 1]
 

@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -48,7 +49,7 @@ def test_a_version_1_file_opens_whole(case, suffix):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("case", version_1.CASES)
-def test_a_version_1_file_scores_as_it_did_and_so_does_a_new_copy(tmp_path, case, suffix):
+def test_a_version_1_file_and_a_new_copy_score_as_before_but_for_blanks(tmp_path, case, suffix):
     path, (data, options) = FOLDER / f"{case}{suffix}", version_1.CASES[case]
     if case == "fuzzy" and suffix != ".json":  # version 1 kept the sets' corners only in JSON
         with pytest.raises(ValueError, match="is a fuzzy set, but the rules do not define it"):
@@ -58,6 +59,12 @@ def test_a_version_1_file_scores_as_it_did_and_so_does_a_new_copy(tmp_path, case
     for copy in copies:
         save_rules(load_rules(path), copy)
     expected = as_written(case).drop(columns="front", errors="ignore")
+    if data is version_1.TABLE:  # version 1 counted a blank against a rule
+        for k, items in enumerate(expected["antecedents"] | expected["consequents"]):
+            known = data.dropna(subset=data.columns.intersection(re.findall(r"\w+", str(items))))
+            again = score_rules(path, known, measures=options.get("measures", ()))
+            changed = [name for name in again.columns[2:] if not re.search("support|count", name)]
+            expected.loc[k, changed] = again.loc[k, changed].astype(float)
     for rules in (path, *copies):
         assert_alike(score_rules(rules, data, measures=options.get("measures", ())), expected)
 
@@ -93,9 +100,11 @@ STORED = {
         "includes_low": True,
         "includes_high": False,
     },
-    conditions.Fuzzy(ColumnType("v", ("x",)), "low", (1.0, 3.0), (1.0, 0.0), 0.3): {
+    conditions.Fuzzy(
+        ColumnType("v", ("x",), blanks_count=True), "low", (1.0, 3.0), (1.0, 0.0), 0.3
+    ): {
         "kind": "fuzzy",
-        "column": {"kind": "any", "name": "v", "missing": ["x"]},
+        "column": {"kind": "any", "name": "v", "missing": ["x"], "blanks_count": True},
         "term": "low",
         "corners": [1.0, 3.0],
         "heights": [1.0, 0.0],
