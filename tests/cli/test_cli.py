@@ -177,8 +177,9 @@ def test_unit_names_the_column_that_rows_repeat(run, tmp_path):
 
 
 def test_a_terminal_shows_the_top_rules_and_a_pipe_gets_them_all(run, tmp_path):
-    (tmp_path / "b.csv").write_text("".join(f"left{k},right{k}\n" * 20 for k in range(25)) + "x\n")
-    top = on_a_terminal(["mine", "b.csv", "-o", "r.json"])
+    (tmp_path / "b.csv").write_text("".join(f"left{k},right{k}\n" * 20 for k in range(25)))
+    line = ["mine", "b.csv", "--shape", "baskets"]
+    top = on_a_terminal([*line, "-o", "r.json"])
     assert top.count("left") == 20 and "And 5 more" in top and len(load_rules("r.json")) == 25
-    for whole in (on_a_terminal(["mine", "b.csv", "--all"]), run("mine b.csv").stdout):
+    for whole in (on_a_terminal([*line, "--all"]), run(line).stdout):
         assert whole.count("left") == 25 and "5 more" not in whole
