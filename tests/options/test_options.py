@@ -36,7 +36,7 @@ PUBLIC = {
 ALGORITHMS = {k: v for k, v in PUBLIC.items() if isinstance(v, type) and issubclass(v, Algorithm)}
 GROUPS = Reading, Itemising, Weighting, Constraints, Answer, Effort, Applying
 CHECKED = {name for group in GROUPS for name, one in group.declared() if one.values.check}
-CHECKED -= {"encoding"}  # any text will do, until a file is read
+CHECKED -= {"encoding", "unit"}  # any text will do, until the data is read
 BASKETS = [["tea", "jam"]] * 30 + [["tea"]] * 10 + [["bun"]] * 50
 RULES = pd.DataFrame({"antecedents": [{"jam"}], "consequents": [{"tea"}], "confidence": [1.0]})
 ARGUMENTS = {
@@ -102,6 +102,11 @@ def test_a_bad_value_or_a_misspelling_names_the_keyword(public):
 def test_an_encoding_must_be_text():
     with pytest.raises(TypeError, match="encoding must be text, got 8"):
         mine_rules(BASKETS, encoding=8)
+
+
+def test_a_unit_cannot_be_a_column_of_baskets():
+    with pytest.raises(ValueError, match="unit= names a column, but the data is baskets"):
+        mine_rules(BASKETS, unit="who")
 
 
 def flags(command):

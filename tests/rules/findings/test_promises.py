@@ -162,13 +162,13 @@ def test_ctrl_c_returns_the_findings_so_far(monkeypatch, explainer, data):
 
 
 @pytest.mark.parametrize("data", [linked_table(0), SHOP], ids=["table", "baskets"])
-def test_ctrl_c_before_the_first_finding_gives_an_empty_table(monkeypatch, data):
+def test_ctrl_c_before_the_first_finding_is_passed_on(monkeypatch, data):
     def interrupted(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(finding, "solve", interrupted)
-    with pytest.warns(UserWarning, match="before Ctrl-C"):
-        assert mine_rules(data).empty
+    with pytest.raises(KeyboardInterrupt):
+        mine_rules(data)
 
 
 def test_giant_identical_baskets_keep_to_the_budget(monkeypatch):
