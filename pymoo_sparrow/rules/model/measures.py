@@ -17,6 +17,7 @@ from pymoo_sparrow.data.counting.weighing import weigh_each
 from pymoo_sparrow.data.names import as_names
 from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, distinct_itemsets, lift_of
 
+_ROUNDING = 1e-13
 _Z95 = NormalDist().inv_cdf(0.975)
 
 
@@ -73,17 +74,21 @@ class Counts:
             data.sets, data.weighing, itemsets, data.known, np.empty((len(itemsets), 0), np.int64)
         )[places]
 
+    def _cell(self, difference: np.ndarray) -> np.ndarray:
+        """What rounding leaves of two equal sums of weights is nothing."""
+        return np.where(difference > _ROUNDING * self.n, difference, 0)
+
     @property
     def only_antecedent(self) -> np.ndarray:
-        return np.maximum(self.antecedent - self.both, 0)
+        return self._cell(self.antecedent - self.both)
 
     @property
     def only_consequent(self) -> np.ndarray:
-        return np.maximum(self.consequent - self.both, 0)
+        return self._cell(self.consequent - self.both)
 
     @property
     def neither(self) -> np.ndarray:
-        return np.maximum(self.n - self.antecedent - self.only_consequent, 0)
+        return self._cell(self.n - self.antecedent - self.only_consequent)
 
     @property
     def excess(self) -> np.ndarray:

@@ -39,7 +39,9 @@ def comparisons_of(limits: Limits, rules: RuleSet) -> Comparisons:
         for k in range(WHOLE, len(rule) if len(rule) else WHOLE):
             is_left = k < n_left
             alone = k != WHOLE and (n_left if is_left else len(rule) - n_left) == 1
-            for trial in range(alone, 3 if k != WHOLE and n_bounds(limits, rule[k]) == 2 else 1):
+            for trial in range(
+                1 if alone else 0, 3 if k != WHOLE and n_bounds(limits, rule[k]) == 2 else 1
+            ):
                 of_rule[at], parts[at] = r, WHOLE if k == WHOLE else rule[k]
                 if trial:
                     parts[at] = opened(limits, rule[k], trial - 1)
