@@ -189,8 +189,14 @@ def recommending(bench: Bench) -> None:
     bench.show("How often a hidden item is among five offers; EASE by its ridge", rows)
 
 
+def retail(bench: Bench) -> None:
+    path = bench.data / "data" / "real" / "online-retail.csv.gz"
+    mine = partial(mine_rules, path, id="InvoiceNo", item="Description")
+    bench.show("Online Retail, from its file", [{"rules": len(mine()), "s": median_seconds(mine)}])
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (links, targets, recommending)}
+    parts = {part.__name__: part for part in (links, targets, recommending, retail)}
     bench = Bench(
         "findings",
         __doc__,

@@ -87,10 +87,7 @@ def assert_figures_survive(rng, folder, draw, kind):
         for how, copy in copies.items():
             scored = score_rules(copy, data, measures="all", **shared)
             for table in (copy, scored):
-                # Yule's Y takes the root of what rounding leaves of an empty cell's weight.
-                np.testing.assert_allclose(table["yules_y"], rules["yules_y"], atol=1e-6)
-                alike = table.assign(yules_y=rules["yules_y"])
-                pd.testing.assert_frame_equal(alike, rules, check_like=True, rtol=1e-9, obj=how)
+                pd.testing.assert_frame_equal(table, rules, check_like=True, rtol=1e-9, obj=how)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
