@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from pymoo_sparrow.data.counting.packing import plain_item
+from pymoo_sparrow.data.counting.packing import is_interval, plain_item
 from pymoo_sparrow.rules.findings.columns import Columns
 from pymoo_sparrow.rules.findings.explaining import Explainer, Hints, Proposed
 from pymoo_sparrow.rules.findings.models import Model, Terms
@@ -98,6 +98,29 @@ class TableExplainer(Explainer):
         pairs = pairs[(pairs < self.data.schema.n_plain).any(axis=1)]  # one negation at most
         return np.pad(pairs, ((0, 0), (0, self.width - 2)), constant_values=-1)
 
+    def _boxes(self, task: _Task) -> Proposed:
+        """A model's single bounds as one rule. Apart they fit a box too, and leave no clue to it."""
+        terms, boxes = task.model.terms, dict[int, tuple[int, ...]]()
+        alone = ((terms.antecedents >= 0).sum(axis=1) == 1) & is_interval(terms.antecedents[:, 0])
+        held = list(
+            zip(terms.antecedents[alone, 0].tolist(), terms.conclusions[alone], strict=True)
+        )
+        for wanted, opposite in enumerate(task.question.opposites if len(held) > 1 else ()):
+            ranges: dict[int, tuple[int, int]] = {}
+            for item, conclusion in held:
+                column = self.data.intervals.of(item)
+                (low, high), end = column.range_of(item), len(column.steps)
+                if conclusion == opposite and (low == 0 or high == end):
+                    low, high = (high, end) if low == 0 else (0, low)
+                elif conclusion != wanted:
+                    continue
+                least, most = ranges.get(column.base, (0, end))
+                ranges[column.base] = max(low, least), min(high, most)
+            if 1 < len(ranges) <= self.width and all(low < high for low, high in ranges.values()):
+                items = (self.data.intervals.of(base).item(*own) for base, own in ranges.items())
+                boxes[wanted] = tuple(sorted(items))
+        return as_array(list(boxes.values()), self.width), np.array(list(boxes), np.int64)
+
     def _propose(self, entries: scanning.Entries, tasks: list[_Task], k: int) -> Proposed:
         task, model = tasks[k], tasks[k].model
         hints = task.hints if task.n_rounds in _HINTED_ROUNDS else task.hints[:0]
@@ -117,17 +140,32 @@ class TableExplainer(Explainer):
             task.beam,
             self._scratch,
         )
-        return best_first(found, np.arange(found.size[0]), model.terms.keys())
+        antecedents, conclusions = best_first(found, np.arange(found.size[0]), model.terms.keys())
+        boxes, concluded = self._boxes(task)
+        return np.vstack((boxes, antecedents)), np.append(concluded, conclusions)
 
     def _columns_in(self, model: Model) -> set[int]:
         items = model.terms.antecedents
         return set(self.data.schema.column_of[plain_item(items[items >= 0])].tolist())
+
+    def _start_afresh(self, task: _Task, proposed: Terms) -> bool:
+        """Choose anew among the same rules: no single step leads from four bounds to their box."""
+        model, rows = task.model, task.question.rows
+        rival = Model(model.outcome, self.width, rows.totals[0])
+        rival.work = model.work
+        pool = Terms(*map(np.concatenate, zip(proposed.take(slice(2)), model.terms, strict=True)))
+        rival.improve(self.data.sets, rows, pool, self._scratch)
+        if is_better := rival.profit > model.profit + 1:
+            model.terms, model.weights, model.gains = rival.terms, rival.weights, rival.gains
+        return is_better
 
     def _improve(self, tasks: list[_Task], proposed: list[Terms], k: int) -> bool:
         """Tell whether the model is worth another round."""
         task, searching = tasks[k], int(tasks[k].model.work[0])
         columns, gain = self._columns_in(task.model), task.model.gains.sum()
         changed = task.model.improve(self.data.sets, task.question.rows, proposed[k], self._scratch)
+        if not changed and len(self._boxes(task)[1]):
+            changed = self._start_afresh(task, proposed[k])
         only_refines = changed and self._columns_in(task.model) <= columns
         if only_refines and self.space.constraints.target is None:  # each link is told but once
             changed = task.model.gains.sum() > (1 + _LEAST_REFINEMENT) * gain

@@ -61,6 +61,10 @@ class Model:
         )
         self.gains, self.work = none, np.zeros(1, np.int64)
 
+    @property
+    def profit(self) -> float:
+        return float(self.gains.sum() - self.terms.prices.sum())
+
     def design(self, terms: Terms) -> Design:
         of_classes = 2 ** np.maximum(np.arange(self.outcome.n_classes), 1)
         favours = np.append(of_classes, self.outcome.favours[terms.conclusions])

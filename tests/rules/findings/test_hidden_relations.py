@@ -89,3 +89,12 @@ def test_a_figure_of_findings_names_the_first():
     texts = " ".join(text.get_text() for text in figure.findobj(plt.Text))
     plt.close(figure)
     assert "a \N{RIGHTWARDS ARROW} b" in texts and "x \N{RIGHTWARDS ARROW} y" not in texts
+
+
+def test_a_box_is_one_rule_and_not_four_bounds(rng):
+    for corner in rng.uniform(0.05, 0.6, (5, 2)):
+        table = pd.DataFrame(rng.random((5000, 4)), columns=list("abcd"))
+        box = ((table[["a", "c"]] - corner - 0.15).abs() < 0.15).all(axis=1)
+        first = mine_rules(table.assign(y=np.where(box, "in", "out"))).iloc[0]
+        assert first["count"] > 0.95 * box.sum() and first["confidence"] > 0.95
+        assert len(first["antecedents"]) == 2
