@@ -99,7 +99,7 @@ class TableExplainer(Explainer):
         return np.pad(pairs, ((0, 0), (0, self.width - 2)), constant_values=-1)
 
     def _boxes(self, task: _Task) -> Proposed:
-        """A model's single bounds as one rule. Apart they fit a box too, and leave no clue to it."""
+        """A model's single bounds as one rule. Apart, they fit a box too, and so hide it."""
         terms, boxes = task.model.terms, dict[int, tuple[int, ...]]()
         alone = ((terms.antecedents >= 0).sum(axis=1) == 1) & is_interval(terms.antecedents[:, 0])
         held = list(
