@@ -17,7 +17,6 @@ from pymoo_sparrow.data.counting.packing import (
     lowest_row,
     n_set,
     n_words,
-    plain_item,
     without_lowest,
     word_of,
 )
@@ -384,42 +383,6 @@ def count_each(sets: RowSets, itemsets: np.ndarray) -> np.ndarray:
     counts = np.empty(len(itemsets), np.int64)
     for k in range(len(itemsets)):
         counts[k] = count(sets, itemsets[k][: length_of(itemsets[k])], words)
-    return counts
-
-
-class Known(NamedTuple):
-    """The rows in which each item's column has a value."""
-
-    slot: np.ndarray  # (n_items,) the item's row of `bits`, or -1 if its column has no blanks
-    bits: np.ndarray  # the first is all the rows
-
-
-@inner
-def select_known(
-    sets: RowSets, known: Known, items: np.ndarray, among: np.ndarray, words: np.ndarray
-) -> None:
-    """Set `words` to the rows that hold `items`, and have a value in the columns of `among`."""
-    for w in range(len(words)):
-        words[w] = known.bits[0, w]
-    for item in among:
-        if item >= 0 and known.slot[plain_item(item)] >= 0:
-            own = known.bits[known.slot[plain_item(item)]]
-            for w in range(len(words)):
-                words[w] &= own[w]
-    for item in items:
-        if item >= 0:
-            narrow(sets, words, item)
-
-
-@kernel
-def count_each_known(
-    sets: RowSets, known: Known, itemsets: np.ndarray, among: np.ndarray
-) -> np.ndarray:
-    words = np.empty(sets.bits.shape[1], np.uint64)
-    counts = np.empty(len(itemsets), np.int64)
-    for k in range(len(itemsets)):
-        select_known(sets, known, itemsets[k], among[k], words)
-        counts[k] = count_both(words, words)
     return counts
 
 

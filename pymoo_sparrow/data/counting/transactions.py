@@ -13,8 +13,9 @@ from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.columns.units import repeated_identifier, unit_codes, with_blanks_apart
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.intervals import Intervals, n_prefixes
+from pymoo_sparrow.data.counting.known import Known, count_each_known
 from pymoo_sparrow.data.counting.packing import is_interval, pack_rows
-from pymoo_sparrow.data.counting.row_sets import Known, RowSets
+from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.data.counting.weighing import Weighing, per_row, weighing_of
 from pymoo_sparrow.data.files.source import MAX_ITEMS
 from pymoo_sparrow.data.items.conditions import Label
@@ -50,7 +51,7 @@ class RowsInMemory(NamedTuple):
     def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
         if len(self.known.bits) == 1:
             return self.count_each(itemsets)
-        return row_sets.count_each_known(
+        return count_each_known(
             self.sets, self.known, *map(np.ascontiguousarray, (itemsets, among))
         )
 

@@ -13,8 +13,9 @@ from pymoo_sparrow._spelling import option
 from pymoo_sparrow.data.columns.tidy import meant_column
 from pymoo_sparrow.data.columns.types import Dates
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.known import Known, select_known
 from pymoo_sparrow.data.counting.packing import is_interval
-from pymoo_sparrow.data.counting.row_sets import Known, RowSets, length_of
+from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.data.files.cells import number
 from pymoo_sparrow.data.items.conditions import as_floats
 from pymoo_sparrow.data.items.schema import Itemised
@@ -139,7 +140,7 @@ def weigh_each(
         if len(itemset) and not among.shape[1]:
             n_rows = row_sets.cover(sets, itemset, words, rows)
         else:
-            row_sets.select_known(sets, known, itemset, among[k], words)
+            select_known(sets, known, itemset, among[k], words)
             n_rows = row_sets.list_rows(words, rows)
         for r in range(n_rows):
             masses[r] = weighing.weights[rows[r]] if len(weighing.weights) else 1.0

@@ -13,6 +13,7 @@ from pymoo_sparrow.rules.findings.explaining import Explainer, Hints, Proposed
 from pymoo_sparrow.rules.findings.models import Model, Terms
 from pymoo_sparrow.rules.findings.outcomes import Outcome
 from pymoo_sparrow.rules.findings.proposing import growing, scanning
+from pymoo_sparrow.rules.findings.proposing.entries import Entries, entries_of
 from pymoo_sparrow.rules.findings.proposing.hints import as_array
 from pymoo_sparrow.rules.findings.proposing.proposals import best_first
 from pymoo_sparrow.rules.findings.stepwise import Rows
@@ -82,7 +83,7 @@ class TableExplainer(Explainer):
         self.models.append(Model(outcome, self.width, totals, is_definition=is_definition))
         return _Task(self.models[-1], question, as_array(stems, self.width))
 
-    def _all_pairs(self, entries: scanning.Entries, question: scanning.Question) -> np.ndarray:
+    def _all_pairs(self, entries: Entries, question: scanning.Question) -> np.ndarray:
         """Every two values as a stem, if that is affordable: two in a row say nothing yet."""
         column_of, allowed = self.data.schema.column_of, _WIDENING_WORK / len(self.outcomes)
         values = entries.values[~question.barred[column_of[entries.values]]]
@@ -121,7 +122,7 @@ class TableExplainer(Explainer):
                 boxes[wanted] = tuple(sorted(items))
         return as_array(list(boxes.values()), self.width), np.array(list(boxes), np.int64)
 
-    def _propose(self, entries: scanning.Entries, tasks: list[_Task], k: int) -> Proposed:
+    def _propose(self, entries: Entries, tasks: list[_Task], k: int) -> Proposed:
         task, model = tasks[k], tasks[k].model
         hints = task.hints if task.n_rounds in _HINTED_ROUNDS else task.hints[:0]
         if task.beam > growing.NARROW_BEAM:
@@ -176,7 +177,7 @@ class TableExplainer(Explainer):
         return changed or widens
 
     def steps(self, hints: Hints) -> Iterator[float]:
-        entries, stems = scanning.entries_of(self.space), dict[int, list[tuple[int, ...]]]()
+        entries, stems = entries_of(self.space), dict[int, list[tuple[int, ...]]]()
         for item, *stem in hints:
             stems.setdefault(self.data.schema.column_of[plain_item(item)], []).append(tuple(stem))
         unstarted, waiting = deque(self._questions()), deque[_Task]()

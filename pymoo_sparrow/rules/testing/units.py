@@ -4,7 +4,8 @@ import numpy as np
 
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow.data.counting import row_sets
-from pymoo_sparrow.data.counting.row_sets import Known, RowSets, length_of
+from pymoo_sparrow.data.counting.known import Known, select_known
+from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.testing.comparisons import BOTH, REST
 
 
@@ -29,7 +30,7 @@ def design_effects(
                 own[unit] = everywhere[unit] * is_all
             totals[which] = sets.n_rows
             if not is_all:
-                row_sets.select_known(sets, known, items, itemsets[k, BOTH], words)
+                select_known(sets, known, items, itemsets[k, BOTH], words)
                 totals[which] = n_held = row_sets.list_rows(words, rows)
                 for row in rows[:n_held]:
                     own[units[row]] += 1

@@ -10,12 +10,12 @@ from pymoo_sparrow.rules.findings.logistic import (
     set_chances,
 )
 from pymoo_sparrow.rules.findings.prices import Prices
+from pymoo_sparrow.rules.findings.proposing.entries import Entries
 from pymoo_sparrow.rules.findings.proposing.proposals import Proposals, new_proposals, propose
 from pymoo_sparrow.rules.findings.proposing.scanning import (
     HELD,
     NEW,
     READY,
-    Entries,
     Question,
     extend,
     new_scan,

@@ -23,11 +23,10 @@ from pymoo_sparrow.rules.findings.prices import (
     item_price,
     raises_odds,
 )
+from pymoo_sparrow.rules.findings.proposing.entries import Entries
 from pymoo_sparrow.rules.findings.proposing.proposals import Proposals, propose
 from pymoo_sparrow.rules.findings.stepwise import Rows
 from pymoo_sparrow.rules.model.limits import Limits, clashes, full_range, shortfall
-from pymoo_sparrow.rules.model.roles import ANTECEDENT
-from pymoo_sparrow.rules.model.space import RuleSpace
 
 # A scan underrates a rule that overlaps the model's, so this share of its price will do.
 _WORTH_PROPOSING = 0.5
@@ -38,43 +37,6 @@ _HIT = 2.0**26
 READY = 1e12  # added to the rank of a rule that is worth proposing as it is
 # Measured nanoseconds to visit a row, one of its items, and an item or a step.
 _ROW_COST, _CELL_COST, _CANDIDATE_COST = 6, 2, 12
-
-
-class Entries(NamedTuple):
-    """The rows' items that may be in an antecedent. A common item is listed where it is absent."""
-
-    row_start: np.ndarray
-    row_items: np.ndarray
-    inverted: np.ndarray  # (n_items,)
-    values: np.ndarray  # those items
-    quantities: np.ndarray  # the base items of the stepped columns
-    codes: np.ndarray  # see `Intervals`
-
-
-@kernel
-def _list_entries(
-    sets: RowSets, listed: np.ndarray, inverted: np.ndarray, size: int
-) -> tuple[np.ndarray, np.ndarray]:
-    row_start, row_items, at = np.zeros(sets.n_rows + 1, np.int64), np.empty(size + 1, np.int32), 0
-    for row in range(sets.n_rows):
-        for item in row_sets.items_of(sets, row):
-            row_items[at] = item
-            at += listed[item]
-        for item in inverted:
-            row_items[at] = item
-            at += not row_sets.holds(sets, item, row)
-        row_start[row + 1] = at
-    return row_start, row_items
-
-
-def entries_of(space: RuleSpace) -> Entries:
-    data, usable = space.data, space.limits.role & ANTECEDENT > 0
-    sizes, is_value = data.sets.sizes, usable & ~data.intervals.learned
-    inverted = is_value & (2 * sizes > data.n_rows)
-    size = int(np.minimum(sizes, data.n_rows - sizes)[is_value].sum())
-    lists = _list_entries(data.sets, is_value & ~inverted, np.flatnonzero(inverted), size)
-    quantities = np.array([base for base in data.intervals.by_base if usable[base]], np.int64)
-    return Entries(*lists, inverted, np.flatnonzero(is_value), quantities, data.intervals.codes)
 
 
 def work_of_pairs(entries: Entries, n_values: int, n_columns: int) -> float:
