@@ -1,5 +1,6 @@
 """Users' text stays text."""
 
+import json
 import re
 from typing import Any
 
@@ -10,6 +11,13 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def printable(value: Any) -> str:
     """Text that a terminal or a page shows and does not obey."""
     return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], str(value))
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    """JSON with its letters as they are, and every unprintable character escaped."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    # Line ends inside strings are escaped already; those that are left lay the text out.
+    return _UNPRINTABLE.sub(lambda m: m[0] if m[0] == "\n" else f"\\u{ord(m[0]):04x}", text)
 
 
 def for_plot(value: Any) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 _READ_LOCALLY_BYTES = 2**23
+_DTYPES = {"i": float, "u": float, "f": float, "b": "boolean"}
 
 
 @contextmanager
@@ -27,7 +28,11 @@ def connected(address: str | None) -> Iterator[None]:
 
 def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
     """A Dask DataFrame; or None for a file so small that the full reader serves it better."""
-    if file in (None, "-") or Path(str(file)).stat().st_size <= _READ_LOCALLY_BYTES:
+    if file is None or file == "-":
+        return None
+    path = Path(file).resolve()
+    files = path.rglob("*") if path.is_dir() else [path]
+    if sum(one.stat().st_size for one in files) <= _READ_LOCALLY_BYTES:
         return None
     import dask.dataframe as dd
     import pandas as pd
@@ -36,8 +41,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
     from pymoo_sparrow.data.files.cells import EXACT_FLOATS
     from pymoo_sparrow.options.data import Reading
 
-    path = Path(str(file)).resolve()
-    if path.suffix.lower() in (".parquet", ".pq"):
+    if path.is_dir() or path.suffix.lower() in (".parquet", ".pq"):
         return dd.read_parquet(path)
     if path.suffix.lower() not in (".csv", ".tsv"):
         raise ValueError("with --scheduler, a large file must be Parquet, .csv or .tsv")
@@ -56,7 +60,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
         **EXACT_FLOATS,
     }
     try:
-        kinds = {name: float if dtype.kind in "iuf" else str for name, dtype in ours.dtypes.items()}
+        kinds = {name: _DTYPES.get(dtype.kind, str) for name, dtype in ours.dtypes.items()}
         theirs = pd.read_csv(io.BytesIO(head), dtype=kinds, **settings)
         agree = list(theirs.columns) == list(ours.columns) and len(theirs) == len(ours)
     except (AttributeError, ValueError):

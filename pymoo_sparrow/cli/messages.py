@@ -32,6 +32,8 @@ class Flags(Keywords):
             return declared.secondary_opts[0]
         if value is None or value is False:
             return f"no {flag}" if declared.multiple else f"{flag} none"
+        if isinstance(value, list):
+            return " ".join(self.setting(name, one) for one in value)
         return f"{flag} tab" if value == "\t" else f"{flag} {shlex.quote(str(value))}"
 
 

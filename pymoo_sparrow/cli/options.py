@@ -14,7 +14,7 @@ from pymoo_sparrow.options.data import Itemising, Reading, Weighting
 from pymoo_sparrow.options.declaring import Option, Options
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-INPUT = click.Path(exists=True, dir_okay=False, allow_dash=True)
+INPUT = click.Path(exists=True, allow_dash=True)
 
 
 class OrWords(click.ParamType):

@@ -24,7 +24,7 @@ from pymoo_sparrow._progress import progress_bar
 from pymoo_sparrow.study.fingerprint import fingerprint
 from pymoo_sparrow.study.indicators import describe
 from pymoo_sparrow.study.result import Key, Study
-from pymoo_sparrow.study.runs import FORMAT, VERSION, Run, load_run, run_once, save_run
+from pymoo_sparrow.study.runs import FORMAT, VERSION, Run, load_plan, load_run, run_once, save_run
 
 
 def compare(
@@ -180,9 +180,9 @@ def _open_folder(
         k: f"{fingerprint(of_problem[k[0]], of_algorithm[k[1]], k[2], settings)}.npz" for k in keys
     }
     path = folder / f"study-{fingerprint(list(names.items()))}.json"
-    if path.exists():
-        frames = json.loads(path.read_text("utf-8"))["problems"]
-    else:
+    try:
+        frames = load_plan(path)["problems"]
+    except (FileNotFoundError, ValueError):  # a damaged plan holds nothing that is not known here
         frames = {name: describe(problem) for name, problem in problems.items()}
     plan = {"format": FORMAT, "version": VERSION, "problems": frames}
     plan["runs"] = [[*key, name] for key, name in names.items()]

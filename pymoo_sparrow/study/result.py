@@ -12,7 +12,7 @@ import pandas as pd
 from pymoo_sparrow import _checks
 from pymoo_sparrow.study import statistics, tables
 from pymoo_sparrow.study.indicators import HIGHER_IS_BETTER, Yardstick
-from pymoo_sparrow.study.runs import Run, check_format, failed, load_run
+from pymoo_sparrow.study.runs import Run, failed, load_plan, load_run
 
 Key = tuple[str, str, int]  # problem, algorithm, seed
 _KEY = ["problem", "algorithm", "seed"]
@@ -56,8 +56,7 @@ class Study:
             if not plans:
                 raise FileNotFoundError(f"{str(path)!r} holds no study")
             path = plans[-1]
-        plan = json.loads(path.read_text("utf-8"))
-        check_format(plan, path)
+        plan = load_plan(path)
         runs = {
             (problem, algorithm, seed): load_run(path.parent / "runs" / name) or failed("not run")
             for problem, algorithm, seed, name in plan["runs"]

@@ -115,6 +115,18 @@ def check_format(stored: dict[str, Any], path: Path) -> None:
         )
 
 
+def load_plan(path: Path) -> dict[str, Any]:
+    try:
+        plan = dict(json.loads(path.read_text("utf-8")))
+    except (ValueError, TypeError, RecursionError):
+        plan = {}
+    if "version" in plan:
+        check_format(plan, path)
+    if not {"version", "problems", "runs"} <= set(plan):
+        raise ValueError(f"{path.name} is damaged; the same call of compare writes it again")
+    return plan
+
+
 def save_run(run: Run, path: Path, about: dict[str, Any]) -> None:
     head = {"format": FORMAT, "version": VERSION, **about, "seconds": run.seconds}
     with atomically(path) as draft:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
-from pymoo_sparrow._text import for_spreadsheet, printable
+from pymoo_sparrow._text import as_json, for_spreadsheet, printable
 from pymoo_sparrow.data.items.conditions import Label
 from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.rules.table.definitions import defined, definitions_of, may_negate, restored
@@ -64,7 +64,7 @@ def to_json(table: pd.DataFrame) -> str:
         if definitions:
             record[_DEFINITIONS] = definitions
     head["index"] = _plain(table.index.tolist())
-    return json.dumps({**head, "rules": records}, ensure_ascii=False, indent=1) + "\n"
+    return as_json({**head, "rules": records}, indent=1) + "\n"
 
 
 def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
@@ -72,7 +72,7 @@ def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
 
     def cell(value: Any) -> Any:
         if isinstance(value, frozenset | set | list | tuple):
-            return json.dumps(_plain(value), ensure_ascii=False)
+            return as_json(_plain(value))
         if isinstance(value, str):
             return for_spreadsheet(printable(value)) if guard_formulas else printable(value)
         return value
@@ -82,12 +82,17 @@ def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
         if values.dtype.kind not in "iufb":
             flat[name] = values.astype(object).map(cell)
     if definitions := _definitions(table):
-        flat[_SHEET_DEFINITIONS] = [json.dumps(own, ensure_ascii=False) for own in definitions]
+        flat[_SHEET_DEFINITIONS] = list(map(as_json, definitions))
     return flat
 
 
 def to_csv(table: pd.DataFrame) -> str:
     return _flat(table, guard_formulas=True).to_csv(index=False, lineterminator="\n")
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
+    """Never as a formula or a link. None leaves an empty text to XlsxWriter."""
+    return sheet.write_string(row, column, text, *style) if text else None
 
 
 def _write_excel(table: pd.DataFrame, path: Path) -> None:
@@ -101,10 +106,10 @@ def _write_excel(table: pd.DataFrame, path: Path) -> None:
         raise ValueError(
             "the table has more rows or longer cells than Excel holds; use .csv or .json"
         )
-    as_text = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
-    with pd.ExcelWriter(path, engine="xlsxwriter", engine_kwargs=as_text) as book:
+    with pd.ExcelWriter(path, engine="xlsxwriter") as book:
+        sheet = book.book.add_worksheet("rules")
+        sheet.add_write_handler(str, _write_text)
         flat.to_excel(book, sheet_name="rules", index=False, freeze_panes=(1, 0))
-        sheet = book.sheets["rules"]
         sheet.autofit(max_width=700)
         if _SHEET_DEFINITIONS in flat:
             sheet.set_column(flat.shape[1] - 1, flat.shape[1] - 1, options={"hidden": True})
@@ -195,7 +200,7 @@ def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
                 frozenset(defined(one, own, table.attrs) for one in cell) for cell, own in pairs
             ]
             table[side] = pd.Series(sets, table.index, object)
-    except (ValueError, TypeError, KeyError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise ValueError(f"{path.name} cannot be read as a rule file: {cause}") from None
     return table
