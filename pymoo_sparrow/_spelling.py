@@ -10,7 +10,9 @@ from typing import Any
 
 
 class Keywords:
-    """Python's spelling. Another interface overrides both methods."""
+    """Python's spelling. Another interface overrides all of it."""
+
+    between = ", "  # two settings
 
     def option(self, name: str) -> str:
         return name
@@ -31,6 +33,11 @@ def option(name: str) -> str:
 def setting(name: str, value: Any = ...) -> str:
     """`max_len=None`, or `--max-len none`. Without a value: `max_len=`, or `--max-len`."""
     return _current.get().setting(name, value)
+
+
+def settings(**values: Any) -> str:
+    """Several, ready to paste: `id='order', item='name'`, or `--id order --item name`."""
+    return _current.get().between.join(setting(name, value) for name, value in values.items())
 
 
 @contextmanager

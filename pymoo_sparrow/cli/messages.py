@@ -16,6 +16,8 @@ from pymoo_sparrow._text import printable
 class Flags(Keywords):
     """The running command's spelling of the library's options."""
 
+    between = " "
+
     def __init__(self, command: click.Command) -> None:
         self.options = {one.name: one for one in command.params if isinstance(one, click.Option)}
 

@@ -1,5 +1,6 @@
 """Finding the columns and items that a user names."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -59,3 +60,19 @@ def listed(names: Iterable[Any], most: int = 12) -> str:
     texts = [str(name) for name in names]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more
+
+
+def told_apart(names: list[Any], notes: list[str]) -> list[Any]:
+    """The names of columns, with a second "answer" as "answer (2)"."""
+    taken, seen, distinct, new = set(map(str, names)), Counter[str](), [], []
+    for name in names:
+        seen[text := str(name)] += 1
+        if seen[text] > 1:
+            while (name := f"{text} ({seen[text]})") in taken:
+                seen[text] += 1
+            taken.add(name)
+            new.append(name)
+        distinct.append(name)
+    if new:
+        notes.append(f"Told repeated headings apart: {listed(new)}.")
+    return distinct

@@ -57,6 +57,7 @@ class Reading(Options):
     )
     id: Any = option(None, COLUMNS, "In the long shape, the columns that identify a basket.")
     item: Any = option(None, COLUMN, "In the long shape, the column of items.")
+    split: Any = option((), COLUMNS, "Columns in which a cell lists several items.")
     ignore: Any = option((), COLUMNS, "Columns to leave out.")
     keep: Any = option((), COLUMNS, "Columns to use, though they look like identifiers or copies.")
     categorical: Any = option((), COLUMNS, "Columns whose numbers are codes, not quantities.")

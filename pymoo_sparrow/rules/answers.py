@@ -55,7 +55,8 @@ def notes_on_targets(space: RuleSpace) -> list[str]:
     data, notes = space.data, []
     if space.constraints.target is not None and data.schema.columns:
         plain = data.schema.column_of[: data.schema.n_plain]
-        for k in np.unique(data.schema.column_of[space.limits.role & CONSEQUENT > 0]).tolist():
+        targets = np.unique(data.schema.column_of[space.limits.role & CONSEQUENT > 0])
+        for k in targets[targets < len(data.schema.columns)].tolist():
             column = data.schema.columns[k]
             n_blank = data.n_rows - data.sets.sizes[: len(plain)][plain == k].sum()
             if n_blank > 0 and not column.blanks_count:
@@ -97,7 +98,7 @@ def _sound(space: RuleSpace, rules: RuleSet) -> np.ndarray:
     )
     sound = verdicts.sound & (verdicts.log_p <= log_levels(space.limits, rules.items))
     # Units and sizes are known only for a sample's rows.
-    if space.data.samples and (space.data.units is not None or not space.data.schema.columns):
+    if space.data.samples and (space.data.units is not None or space.data.schema.in_basket.any()):
         sound &= _sound(sampled.widest_sample(space), rules)
     return sound
 

@@ -58,6 +58,5 @@ def _allowed_for(space: RuleSpace) -> str:
         return ""
     if space.data.units is not None:
         return f" The tests counted units; {setting('unit', False)} counts rows."
-    is_one_hot = any(note.startswith("One-hot") for note in space.data.notes)
-    table = f"; {setting('shape', 'table')} does not" if is_one_hot else ""
-    return "" if space.data.schema.columns else f" The tests allow for basket size{table}."
+    table = f"; {setting('shape', 'table')} does not" if space.data.origin.shape.flags else ""
+    return f" The tests allow for basket size{table}." if space.data.schema.in_basket.any() else ""

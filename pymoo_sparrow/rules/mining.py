@@ -48,6 +48,7 @@ def mine_rules(
     shape: str | None = Reading.shape,
     id: Any = Reading.id,
     item: Any = Reading.item,
+    split: Any = Reading.split,
     ignore: Any = Reading.ignore,
     keep: Any = Reading.keep,
     categorical: Any = Reading.categorical,
@@ -115,7 +116,7 @@ def mine_rules(
     else:
         reply = answers.findings(space, answer, effort, more)
     table = reply.table
-    table.attrs["notes"][-1:-1] = answers.notes_on_targets(space)
+    table.attrs["notes"] += answers.notes_on_targets(space)
     if table.empty and reply.interrupted:  # an empty table would pass for an answer
         raise KeyboardInterrupt
     if table.empty:

@@ -1,6 +1,5 @@
 """A study's result: tidy tables and statistics."""
 
-import json
 import os
 from functools import cached_property
 from pathlib import Path

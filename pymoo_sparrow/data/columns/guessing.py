@@ -31,7 +31,10 @@ def as_stored(name: str, series: pd.Series, missing: tuple[str, ...] = ()) -> Co
 def as_meant(name: str, series: pd.Series, reading: Reading, missing: tuple[str, ...]) -> Column:
     """The same, but text that spells dates or many numbers is those, and case does not matter."""
     column = as_stored(name, series, missing)
-    if not column.holds_text:
+    are_codes = (
+        isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind in "iuf"
+    )
+    if are_codes or not column.holds_text:
         return column
     cells, texts = Cells(column.levels, column.codes), column.levels.tolist()
     if form := _date_format(name, texts, reading.dayfirst):

@@ -10,7 +10,8 @@ from pymoo_sparrow.data.columns.guessing import as_categories, as_meant, as_stor
 from pymoo_sparrow.data.columns.types import Column, Numbers, are_whole
 from pymoo_sparrow.data.files.cells import number
 from pymoo_sparrow.data.names import find_columns, listed
-from pymoo_sparrow.data.shapes.detection import is_named_like_id, words_of
+from pymoo_sparrow.data.shapes.identifiers import is_named_like_id, words_of
+from pymoo_sparrow.data.shapes.profiles import are_years
 from pymoo_sparrow.options.data import Reading
 
 _MISSING = ("?",)
@@ -65,7 +66,8 @@ def _why_a_label(column: Column) -> str | None:
                 return f"numbers mixed with text such as {words[0]!r:.30}"
         return "identifiers or free text"
     counts_rows = all_distinct and n_levels > _FEW and _is_whole(column)
-    counts_rows = counts_rows and column.levels[0] in (0, 1) and column.levels[-1] <= n_levels
+    counts_rows = counts_rows and column.levels[-1] - column.levels[0] < n_levels
+    counts_rows = counts_rows and not are_years(*column.levels[[0, -1]])
     return "row numbers" if counts_rows and (np.diff(column.codes) == 1).all() else None
 
 

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files import cells as spelled
 from pymoo_sparrow.data.files.cells import value_text
+from pymoo_sparrow.data.shapes.profiles import indexable
 from pymoo_sparrow.options.data import Reading
 
 _PYTHON_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -28,13 +30,6 @@ def are_whole(levels: np.ndarray) -> bool:
     return kind in "iuO" or (kind == "f" and bool((levels == np.floor(levels)).all()))
 
 
-def indexable(series: pd.Series) -> pd.Series:
-    """The same values, in a dtype that pandas can make an index of."""
-    if isinstance(series.dtype, pd.SparseDtype):
-        series = series.sparse.to_dense()
-    return series.astype(np.float32) if series.dtype == np.float16 else series
-
-
 class Cells(NamedTuple):
     """A column as it came: its distinct values, and each row's place among them (-1 if missing).
 
@@ -50,8 +45,8 @@ class Cells(NamedTuple):
             codes, found = pd.factorize(indexable(series))
         except (TypeError, NotImplementedError):
             raise TypeError(
-                f"column {name!r} holds lists or other containers; "
-                "if those are baskets, pass that column alone"
+                f"column {name!r} holds lists or other containers; name it in {setting('split')} "
+                f"to have their elements as items, or in {setting('ignore')}"
             ) from None
         if isinstance(found.dtype, pd.CategoricalDtype):
             return cls(found.to_numpy(object), codes)

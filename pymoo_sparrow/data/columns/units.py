@@ -8,7 +8,7 @@ import pandas as pd
 
 from pymoo_sparrow.data.columns.guessing import as_stored
 from pymoo_sparrow.data.columns.types import Numbers, are_whole
-from pymoo_sparrow.data.shapes.detection import words_of
+from pymoo_sparrow.data.shapes.identifiers import words_of
 
 _ID_WORDS = {"id", "uuid", "key"}
 # These also end the names of counts and times, so they mark an identifier only for some things.
@@ -30,7 +30,7 @@ def with_blanks_apart(codes: np.ndarray) -> np.ndarray:
     return np.unique(np.where(codes < 0, alone, codes), return_inverse=True)[1].astype(np.int32)
 
 
-def repeated_identifier(frame: pd.DataFrame, barred: Collection[str]) -> Any:
+def _repeated_identifier(frame: pd.DataFrame, barred: Collection[str]) -> Any:
     """The name of a column of identifiers that repeat, or None. People come first, then few."""
     found = []
     for name, series in frame.items():
@@ -48,3 +48,14 @@ def repeated_identifier(frame: pd.DataFrame, barred: Collection[str]) -> Any:
         if is_label and least <= len(column.levels) < np.count_nonzero(column.codes >= 0):
             found.append((not of_people, len(column.levels), str(name), name))
     return min(found, key=lambda candidate: candidate[:3])[-1] if found else None
+
+
+def without_unit(frame: pd.DataFrame, barred: Collection[str]) -> tuple[pd.DataFrame, Any]:
+    """The frame less any column of identifiers that repeat; and those, its index's, or None."""
+    if (name := _repeated_identifier(frame, barred)) is not None:
+        return frame.drop(columns=name), frame[name]
+    if frame.index.name is not None and not frame.index.is_unique:
+        labels = frame.index.to_frame(index=False)
+        if _repeated_identifier(labels, ()) is not None:
+            return frame, labels.iloc[:, 0]
+    return frame, None

@@ -4,7 +4,7 @@ Each part is coded once under the schema, a small whole number per cell. Every i
 of one column's codes, and counting a batch of itemsets takes one visit to each part.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -20,8 +20,9 @@ from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.files.cells import EXACT_IN_FLOAT
 from pymoo_sparrow.data.items.bounds import greatest_float_upto, n_below
-from pymoo_sparrow.data.items.conditions import Flag, Interval, OnColumn
+from pymoo_sparrow.data.items.conditions import Interval, OnColumn
 from pymoo_sparrow.data.items.schema import Schema, layers_of
+from pymoo_sparrow.data.shapes.flags import flag_cells
 from pymoo_sparrow.options.data import Reading
 
 # Rows counted at a time, so that their bits stay in the cache.
@@ -93,12 +94,25 @@ def _cuts_below(values: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return codes
 
 
-def _coders(schema: Schema) -> dict[int, ByCondition | ByCuts]:
+class ByFlag(NamedTuple):
+    """A cell's code is 0 if its row holds the column's item."""
+
+    item: Hashable
+    n_codes: int = 1
+
+    def codes(self, series: pd.Series, reading: Reading) -> np.ndarray:
+        codes = np.full(len(series), -1, np.int8)
+        codes[flag_cells(series, self.item)[0]] = 0
+        return codes
+
+
+def _coders(schema: Schema) -> dict[int, ByCondition | ByCuts | ByFlag]:
     """By column. In one-hot data every item is a column."""
-    if not schema.columns:
-        return {k: ByCondition([Flag(Numbers(str(item)))]) for k, item in enumerate(schema.items)}
-    coders: dict[int, ByCondition | ByCuts] = {}
+    coders: dict[int, ByCondition | ByCuts | ByFlag] = {}
     for k, conditions in schema.conditions_by_column():
+        if k >= len(schema.columns):
+            coders[k] = ByFlag(conditions[0].item)
+            continue
         if steps := schema.steps.get(k):
             cuts = [str(steps.cut(step)) for step in range(1, len(steps))]
         else:
@@ -147,7 +161,7 @@ class RowsInParts:
     ) -> None:
         self._column_of, self._intervals = sample.schema.column_of, sample.intervals
         by_text, coders = {str(name): name for name in columns}, _coders(sample.schema)
-        names = sample.column_names or [str(item) for item in sample.items]
+        names = [*sample.column_names, *map(str, sample.origin.shape.flags)]
         named = {k: (by_text[names[k]], coder) for k, coder in coders.items()}
         self._n_codes = {k: coder.n_codes for k, coder in coders.items()}
         self._codes = parts.derive(_code_part, named, reading)

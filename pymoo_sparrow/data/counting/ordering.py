@@ -1,7 +1,8 @@
 """The same data in an order of its own, so that no tie is broken by where a row or column stood."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,15 +44,17 @@ def _hash_rows(sets: RowSets, numbers: np.ndarray, codes: np.ndarray) -> np.ndar
 
 def _by_name(schema: Schema) -> tuple[Schema, np.ndarray, np.ndarray]:
     """The schema with its columns in order; each new item's old number; each old column's new."""
-    names = [column.name for column in schema.columns] or schema.items[: schema.n_plain]
-    columns = sorted(range(len(names)), key=lambda k: natural_order(names[k]))
+    names: list[Any] = [column.name for column in schema.columns]
+    n_ordinary, plain = len(names), slice(schema.n_plain)
+    names += compress(schema.items[plain], schema.column_of[plain] >= n_ordinary)
+    columns = sorted(range(len(names)), key=lambda k: (k >= n_ordinary, natural_order(names[k])))
     rank = np.argsort(columns)
     old_items = np.lexsort((rank[schema.column_of], np.arange(len(schema.items)) >= schema.n_plain))
     ordered = replace(
         schema,
         items=tuple(schema.items[k] for k in old_items.tolist()),
         column_of=rank[schema.column_of[old_items]],
-        columns=tuple(schema.columns[k] for k in columns) if schema.columns else (),
+        columns=tuple(schema.columns[k] for k in columns[:n_ordinary]),
         steps={int(rank[k]): schema.steps[k] for k in columns if k in schema.steps},
     )
     return ordered, old_items, rank

@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
-from pymoo_sparrow.data.columns.types import indexable
 from pymoo_sparrow.data.counting import keys
 from pymoo_sparrow.data.counting.coded import RowsInParts
+from pymoo_sparrow.data.counting.describing import size_in_words
 from pymoo_sparrow.data.counting.partitions import Partitions, Slices
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
 from pymoo_sparrow.data.files.source import Source
 from pymoo_sparrow.data.items.schema import Itemised
 from pymoo_sparrow.data.names import find_columns
-from pymoo_sparrow.data.shapes.detection import find_shape
 from pymoo_sparrow.data.shapes.frames import is_dask, open_source
 from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.data.shapes.profiles import indexable
+from pymoo_sparrow.data.shapes.roles import Clues, find_shape
 from pymoo_sparrow.options.data import DataOptions
 from pymoo_sparrow.options.rules import Effort
 
@@ -32,7 +33,7 @@ _FEWEST_RARE_ROWS = 20
 # Rare values are sought in columns with no more values than this, unless they are measurements:
 # numbers with more than a few values.
 _MOST_VALUES, _FEW_NUMBERS = 20_000, 100
-# Rows from which a tall table's shape is judged.
+# Rows in which a tall table's quantities are sought.
 _GLANCE_ROWS = 5000
 _RANDOM, _RARE = range(2)
 
@@ -122,21 +123,24 @@ def _read_in_parts(
     parts, reading, draw = source.content, options.reading, _Draw(SAMPLE_ROWS / n_rows, seed)
     random = pd.concat(parts.gather(_random_rows, draw), ignore_index=True)
     ignored = find_columns("ignore", reading.ignore, random.columns)
-    shape = find_shape(random.drop(columns=ignored), reading)
+    shape = find_shape(random.drop(columns=ignored), reading, Clues()).name
     if shape not in ("table", "onehot"):
         raise ValueError(
-            f"a large Dask DataFrame must be a table or one-hot, not of shape {shape!r}"
+            f"a large Dask DataFrame must be a table or one-hot, not of shape {shape!r}; "
+            f"{setting('shape', 'table')} takes each cell for one value"
         )
     rare = parts.gather(_rare_rows, draw, _rare_chances(parts, random, draw.share))
-    options = options._replace(reading=replace(reading, shape=shape))
+    if shape == "table":  # rows of rare values must not tip it into another
+        options = options._replace(reading=replace(reading, shape=shape))
     sample = Transactions.read(pd.concat([random, *rare], ignore_index=True), options, mentioned)
     store = RowsInParts(parts, n_rows, sample, random.columns, reading)
-    *how, size = sample.notes
-    told = f"{n_rows:,} rows in {len(parts.parts):,} part(s). Searched in a sample of {size}"
-    notes = [*source.notes, *how, f"{told} Counts are of all rows."]
+    sets = store.with_true_sizes(sample.sets)._replace(n_rows=n_rows)
+    told = f"{n_rows:,} rows in {len(parts.parts):,} part(s). Searched in a sample of"
+    how = [*sample.notes[1:], *source.notes, f"{told} {sample.n_rows:,}. Counts are of all rows."]
+    notes = [size_in_words(sample.schema, sets), *how]
     return sample.replaced(
         store=store,
-        sets=store.with_true_sizes(sample.sets)._replace(n_rows=n_rows),
+        sets=sets,
         samples=(_head(sample, len(random)), sample),
         origin=sample.origin._replace(notes=notes, path=source.path),
     )
@@ -153,13 +157,20 @@ def _needing_all_rows(options: DataOptions) -> list[str]:
     return barred + [setting("numeric", "fuzzy")] * (itemising.numeric == "fuzzy")
 
 
-def _is_worth_sampling(content: Any, options: DataOptions, tall: Tall) -> bool:
-    if not isinstance(content, pd.DataFrame) or len(content) <= TALL_ROWS:
+def _is_worth_sampling(source: Source, options: DataOptions, tall: Tall) -> bool:
+    content = source.content
+    if (
+        not isinstance(content, pd.DataFrame)
+        or len(content) <= TALL_ROWS
+        or source.weights is not None
+    ):
         return False
     glance = content.iloc[:: len(content) // _GLANCE_ROWS]
     quantities = (v.dtype.kind in "iufM" and v.nunique() > _FEW_NUMBERS for _, v in glance.items())
     is_costly = tall is Tall.SAMPLED or any(quantities)
-    return is_costly and find_shape(glance, options.reading) == "table"
+    return (
+        is_costly and find_shape(content, options.reading, Clues(source.nameless)).name == "table"
+    )
 
 
 def open_data(
@@ -183,7 +194,7 @@ def open_data(
         return Transactions.read(data, options, mentioned)
     source = open_source(data, options.reading)
     options = options._replace(reading=replace(options.reading, ignore=()))  # they are gone
-    if not _is_worth_sampling(source.content, options, tall):
+    if not _is_worth_sampling(source, options, tall):
         return Transactions.read(source, options, mentioned)
     hashes = np.concatenate(Slices.of(source.content, effort.n_jobs).gather(keys.hash_rows))
     keyed = source.content.set_axis(keys.told_apart(hashes)[0])

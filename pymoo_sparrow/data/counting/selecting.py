@@ -12,13 +12,14 @@ from pymoo_sparrow.data.counting.weighing import Weighing, weighing_of
 from pymoo_sparrow.data.files.source import Source
 from pymoo_sparrow.data.items.conditions import Condition, Equals, Label, OnColumn, condition_of
 from pymoo_sparrow.data.items.interpreting import Baskets, Table, is_on_table, item_named
-from pymoo_sparrow.data.items.labels import parse
-from pymoo_sparrow.data.items.schema import LIKE_A_LABEL, Schema
+from pymoo_sparrow.data.items.labels import columns_meant, columns_valued, parse
+from pymoo_sparrow.data.items.schema import LIKE_A_LABEL, Schema, joined
 from pymoo_sparrow.data.names import Names, listed
-from pymoo_sparrow.data.shapes.baskets import as_item_rows
-from pymoo_sparrow.data.shapes.detection import row_labels
+from pymoo_sparrow.data.shapes.arranging import Arranged, arrange
+from pymoo_sparrow.data.shapes.flags import from_flags
 from pymoo_sparrow.data.shapes.frames import open_source, set_aside
-from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_one_hot
+from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.data.shapes.roles import Clues, Role, Shape, find_shape
 from pymoo_sparrow.options.data import DataOptions, Reading
 
 
@@ -71,23 +72,36 @@ def _from_source(
     source = open_source(data, reading, {one.name for one in types if isinstance(one, Text)})
     options = options._replace(reading=_as_before(reading, source.content, about))
     source, by_row = set_aside(source, weighting, options.reading)
-    rows, n_columns = _as_baskets(labels, source, options)
-    reader: Table | Baskets
-    if rows is None:
-        reader = Table(
-            _with_blank_columns(source.content, may_lack), reading, about.get("fuzzy", {})
-        )
-    else:
-        reader = Baskets(rows)
-        if types and not any(LIKE_A_LABEL.search(str(item)) for item in rows.items) and rows.items:
-            names = listed(sorted(one.name for one in types))
-            raise ValueError(f"the rules are about a table's columns ({names}), not about baskets")
-    conditions = reader.meanings(labels)
-    itemised = reader.under(Schema.of(conditions), source.notes)
+    of_table, arranged = _arranged(labels, source, options, about, may_lack)
+    readers: list[tuple[Table | Baskets, list[Hashable]]] = []
+    if arranged.table is not None:
+        frame = _with_blank_columns(arranged.table, may_lack)
+        readers.append((Table(frame, reading, about.get("fuzzy", {})), of_table))
+    if (rows := arranged.baskets) is not None:
+        on_table = set(map(_identity, of_table))
+        of_baskets = [label for label in labels if _identity(label) not in on_table]
+        _refuse_conditions(of_baskets, rows)
+        readers.append((Baskets(rows), of_baskets))
+    parts, meaning = {}, dict[Hashable, Condition]()
+    for reader, own in readers:
+        conditions = reader.meanings(own)
+        meaning |= dict(zip(map(_identity, own), conditions, strict=True))
+        parts[type(reader)] = reader.under(Schema.of(conditions), source.notes)
+    itemised = joined(parts.get(Table), parts.get(Baskets))
     if itemised.rows.n_rows == 0:
         raise ValueError("the data is empty: it has no rows")
-    origin = Origin(source.notes, source.path, n_columns)
-    return conditions, Transactions.of(itemised, weighing_of(itemised, by_row, options), origin)
+    origin = Origin(source.notes, source.path, arranged.n_columns, arranged.shape)
+    selected = Transactions.of(itemised, weighing_of(itemised, by_row, options), origin)
+    return [meaning[_identity(label)] for label in labels], selected
+
+
+def _refuse_conditions(labels: list[Hashable], rows: ItemRows) -> None:
+    """Unless the baskets' items are themselves spelled like a table's."""
+    names = {one.column.name for one in map(condition_of, labels) if isinstance(one, OnColumn)}
+    if names and rows.items and not any(LIKE_A_LABEL.search(str(item)) for item in rows.items):
+        raise ValueError(
+            f"the rules are about a table's columns ({listed(sorted(names))}), not about baskets"
+        )
 
 
 def _with_blank_columns(frame: pd.DataFrame, labels: Iterable[Hashable]) -> pd.DataFrame:
@@ -111,22 +125,52 @@ def _as_before(reading: Reading, content: Any, about: Mapping[str, Any]) -> Read
     return replace(reading, id=before["id"], item=before["item"]) if fits else reading
 
 
-def _as_baskets(
-    labels: list[Hashable], source: Source, options: DataOptions
-) -> tuple[ItemRows | None, int]:
-    """The rows of items, or None for a table; and the number of items or columns."""
-    frame = source.content
+def _arranged(
+    labels: list[Hashable],
+    source: Source,
+    options: DataOptions,
+    about: Mapping[str, Any],
+    may_lack: Iterable[Hashable],
+) -> tuple[list[Hashable], Arranged]:
+    """The labels that are conditions on the data's table, and the data."""
+    frame, (reading, _, weighting) = source.content, options
+    clues = Clues(lists=about.get("lists", {}))
+    if not isinstance(frame, pd.DataFrame):
+        return [], arrange(source, reading, weighting, clues)
     # A few new rows could pass for another shape; the rules know better.
-    if labels and isinstance(frame, pd.DataFrame) and not _says_shape(options.reading):
-        columns = Names(frame.columns)
-        flags = list(dict.fromkeys(item_named(label, columns.position) for label in labels))
-        if all(flag in columns.position for flag in flags):
-            rows = from_one_hot(frame[flags], options.weighting.utility is not None)
-            return rows, frame.shape[1] - len(row_labels(frame))
-        if any(is_on_table(label, columns) for label in labels):
-            return None, frame.shape[1]
-    found = as_item_rows(source, options.reading, options.weighting)
-    return found, frame.shape[1] if found is None else len(found.items)
+    columns, lists, lacking = Names(frame.columns), Names(clues.lists), set(may_lack)
+    flags, of_table, others = {}, [], []
+    for label in labels if not _says_shape(reading) else ():
+        if named := columns.matching(item_named(label, columns.position)):
+            flags[named[0]] = named[0]
+        elif (is_on_table(label, columns) and not is_on_table(label, lists)) or (
+            label in lacking and isinstance(condition_of(label), OnColumn)
+        ):
+            of_table.append(label)
+        else:
+            others.append(label)
+    if flags and all(label in lacking for label in others) and not clues.lists:
+        rows = from_flags(frame, flags, weighting.utility is not None, source.notes)
+        shape = Shape(flags=flags)
+        return of_table, Arranged(rows, frame if of_table else None, shape, _width(frame, reading))
+    if of_table and not flags and not others:
+        return labels, Arranged(None, frame, Shape(), frame.shape[1])
+    valued = {one.column.name for one in map(condition_of, of_table) if isinstance(one, OnColumn)}
+    valued = columns_meant(valued, frame.columns) | columns_valued(of_table, frame.columns)
+    arranged = arrange(source, reading, weighting, clues._replace(valued=valued))
+    if arranged.baskets is None:
+        return labels, arranged
+    columns = Names(() if arranged.table is None else arranged.table.columns)
+    of_table += [
+        one for one in (labels if _says_shape(reading) else ()) if is_on_table(one, columns)
+    ]
+    return of_table, arranged._replace(table=frame if of_table else None)
+
+
+def _width(frame: pd.DataFrame, reading: Reading) -> int:
+    """The number of columns that mining would have counted."""
+    roles = find_shape(frame, replace(reading, shape="onehot"), Clues()).roles
+    return sum(role in (Role.FLAG, Role.ORDINARY) for role in roles.values())
 
 
 def _from_transactions(

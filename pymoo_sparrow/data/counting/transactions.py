@@ -3,15 +3,18 @@
 import copy
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
+import pandas as pd
 
 from pymoo_sparrow._spelling import setting
-from pymoo_sparrow.data.columns.units import repeated_identifier, unit_codes, with_blanks_apart
+from pymoo_sparrow.data.columns.units import unit_codes, with_blanks_apart, without_unit
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.describing import described, why_no_columns
 from pymoo_sparrow.data.counting.intervals import Intervals, n_prefixes
 from pymoo_sparrow.data.counting.known import Known, count_each_known
 from pymoo_sparrow.data.counting.packing import is_interval, pack_rows
@@ -19,13 +22,14 @@ from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.data.counting.weighing import Weighing, per_row, weighing_of
 from pymoo_sparrow.data.files.source import MAX_ITEMS
 from pymoo_sparrow.data.items.conditions import Label
-from pymoo_sparrow.data.items.labels import columns_meant
-from pymoo_sparrow.data.items.learning import Recipe, learn_baskets, learn_columns, learn_table
+from pymoo_sparrow.data.items.labels import columns_meant, columns_valued
+from pymoo_sparrow.data.items.learning import Recipe, learn_columns, learn_items
 from pymoo_sparrow.data.items.schema import Itemised, Schema
-from pymoo_sparrow.data.names import as_names
-from pymoo_sparrow.data.shapes.baskets import as_item_rows
+from pymoo_sparrow.data.names import as_names, find_columns
+from pymoo_sparrow.data.shapes.arranging import arrange
 from pymoo_sparrow.data.shapes.frames import open_source, set_aside
 from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.data.shapes.roles import Clues, Shape
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
 from pymoo_sparrow.options.declaring import takes
 
@@ -65,6 +69,7 @@ class Origin(NamedTuple):
     notes: Sequence[str] = ()
     path: Path | None = None
     n_columns: int = 0  # of the table before any were left out; for baskets, the items
+    shape: Shape = Shape()
 
 
 class Mentioned(NamedTuple):
@@ -96,7 +101,8 @@ class Transactions:
     column_names
         The columns of a table that the items are about. Baskets have none.
     notes
-        Sentences on how the data was read.
+        Sentences on how the data was read. The first two give its size, its commonest items and
+        its shape.
 
     Examples
     --------
@@ -115,7 +121,6 @@ class Transactions:
     known: Known
     units: np.ndarray | None  # a number for each row, if rows repeat a unit such as a customer
     row_names: Any  # in the long shape, the baskets' ids
-    long_form: dict[str, Any] | None
     #: For data too large to index whole: random rows, and those followed by rows of rare values.
     samples: tuple["Transactions", ...]
 
@@ -126,6 +131,7 @@ class Transactions:
         shape: str | None = Reading.shape,
         id: Any = Reading.id,
         item: Any = Reading.item,
+        split: Any = Reading.split,
         ignore: Any = Reading.ignore,
         keep: Any = Reading.keep,
         categorical: Any = Reading.categorical,
@@ -161,31 +167,28 @@ class Transactions:
             options.weighting,
         )
         source, by_row = set_aside(open_source(data, reading), weighting, reading)
-        frame, notes, path = source
-        if (rows := as_item_rows(source, reading, weighting)) is None:
-            kept, fixed = (columns_meant(names, frame.columns) for names in mentioned)
-            named = columns_meant(
-                [*as_names(reading.keep), *as_names(reading.categorical)], frame.columns
-            )
-            guesses = recipe.tidy and reading.unit is None and frame.shape[1] > 2
-            if guesses and (unit := repeated_identifier(frame, kept | named)) is not None:
-                by_row["unit"], frame = frame[unit], frame.drop(columns=unit)
-            elif guesses and frame.index.name is not None and not frame.index.is_unique:
-                labels = frame.index.to_frame(index=False)
-                if repeated_identifier(labels, ()) is not None:
-                    by_row["unit"] = labels.iloc[:, 0]
-            itemised = learn_table(
-                learn_columns(frame, recipe, reading, kept, notes), recipe, fixed
-            )
-        else:
-            itemised = learn_baskets(rows, recipe)
-        n_columns = source.content.shape[1] if rows is None else len(rows.items)
-        del source, frame, rows  # a file's cells need not outlive their items
+        notes = source.notes
+        names = source.content.columns if isinstance(source.content, pd.DataFrame) else ()
+        kept, fixed = (columns_meant(own, names) for own in mentioned)
+        clues = Clues(kept=kept, valued=columns_valued(mentioned.kept, names))
+        baskets, frame, shape, n_columns = arrange(source, reading, weighting, clues)
+        origin, columns = Origin((), source.path, n_columns, shape), []
+        if frame is not None:
+            reading = _for_columns(reading, frame.columns, names)
+            if recipe.tidy and reading.unit is None and n_columns > 2:
+                named = [*as_names(reading.keep), *as_names(reading.categorical)]
+                frame, unit = without_unit(frame, kept | columns_meant(named, frame.columns))
+                by_row |= {} if unit is None else {"unit": unit}
+            columns = learn_columns(frame, recipe, reading, kept, notes)
+        if not columns and baskets is None:
+            raise ValueError(why_no_columns(notes))
+        itemised = learn_items(columns, baskets, recipe, fixed)
+        del source, frame, columns, baskets  # a file's cells need not outlive their items
         _check_items(itemised.rows)
         if "unit" in by_row:
             itemised = _with_units(itemised, by_row["unit"], reading.unit is None, notes)
-        origin = Origin([*notes, _describe(itemised)], path, n_columns)
-        return cls.of(itemised, weighing_of(itemised, by_row, options), origin)
+        data = cls.of(itemised, weighing_of(itemised, by_row, options), origin)
+        return data.replaced(origin=origin._replace(notes=described(data.schema, data.sets, notes)))
 
     @classmethod
     def of(cls, itemised: Itemised, weighing: Weighing, origin: Origin) -> Self:
@@ -206,7 +209,6 @@ class Transactions:
             widths=itemised.widths,
             blanks=itemised.blanks,
             row_names=rows.row_names,
-            long_form=rows.long_form,
             samples=(),
         )
         return data
@@ -294,6 +296,12 @@ class Transactions:
         return self
 
 
+def _for_columns(reading: Reading, ordinary: Any, names: Any) -> Reading:
+    """`keep` may also name columns that have become items."""
+    kept = find_columns("keep", reading.keep, names)
+    return replace(reading, keep=[name for name in kept if name in ordinary])
+
+
 def _with_units(itemised: Itemised, values: Any, guessed: bool, notes: list[str]) -> Itemised:
     name = getattr(values, "name", None) or "unit"
     codes = per_row("unit", unit_codes(str(name), values), itemised.rows)
@@ -307,18 +315,10 @@ def _with_units(itemised: Itemised, values: Any, guessed: bool, notes: list[str]
 def _known(itemised: Itemised) -> Known:
     schema = itemised.schema
     blanks = {k: own for k, own in itemised.blanks.items() if not schema.columns[k].blanks_count}
-    slots = np.full(max(len(schema.items), len(schema.columns)), -1)
+    slots = np.full(schema.n_columns, -1)
     slots[list(blanks)] = 1 + np.arange(len(blanks))
     rows = [np.ones(itemised.rows.n_rows, bool), *(~blank for blank in blanks.values())]
     return Known(slots[schema.column_of], np.array([pack_rows(own) for own in rows]))
-
-
-def _describe(itemised: Itemised) -> str:
-    schema = itemised.schema
-    kind = f"rows of {len(schema.columns):,} columns" if schema.columns else "baskets"
-    learned = f", with the bounds on {len(schema.steps):,} numeric columns learned"
-    n_rows, n_items = itemised.rows.n_rows, len(schema.items)
-    return f"{n_rows:,} {kind}, {n_items:,} items{learned if schema.steps else ''}."
 
 
 def _check_items(rows: ItemRows) -> None:

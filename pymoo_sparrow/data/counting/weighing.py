@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,7 +116,10 @@ def _utilities(weighting: Weighting, itemised: Itemised) -> np.ndarray:
         return amounts
     prices = {str(item): price for item, price in prices.items()}
     lacking = [item for item in schema.items[: schema.n_plain] if str(item) not in prices]
-    if lacking and (len(lacking) == schema.n_plain or not schema.columns):
+    if len(lacking) < schema.n_plain:  # a table's values need no price
+        of_baskets = set(compress(schema.items, schema.column_of >= len(schema.columns)))
+        lacking = [item for item in lacking if item in of_baskets]
+    if lacking:
         raise ValueError(f"{option('utility')} has no value for {listed(lacking)}")
     by_item = [
         _checks.number(f"the utility of {item!r}", prices.get(str(item), 0), 0)

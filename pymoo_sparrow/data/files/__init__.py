@@ -6,33 +6,50 @@ import gzip
 import io
 import lzma
 import os
+import re
 import zipfile
+import zlib
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-import pandas as pd
-
 from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files.arff_format import is_arff, read_arff
+from pymoo_sparrow.data.files.arrow import read_parquet
+from pymoo_sparrow.data.files.bounded import BoundedText
 from pymoo_sparrow.data.files.delimited import read_delimited
 from pymoo_sparrow.data.files.fimi import is_fimi, read_fimi
-from pymoo_sparrow.data.files.source import Source
-from pymoo_sparrow.data.names import Names, listed
+from pymoo_sparrow.data.files.source import MAX_LINE, AmbiguousData, Source, as_damage
+from pymoo_sparrow.data.files.workbooks import sheet_as_csv
+from pymoo_sparrow.data.names import listed
 from pymoo_sparrow.options.data import Reading
 
-SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-# The lines from which a text file's layout is judged, and the most characters on one of them.
-_HEAD_LINES, _MAX_LINE = 400, 2**23
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_UNREAD = (".json", ".jsonl", ".xml", ".html", ".pdf", ".pkl")
+# A file is what its first bytes say, whatever it is called.
+_SIGNATURES = {
+    rb"\x1f\x8b": ".gz",
+    rb"BZh\d1AY&SY": ".bz2",
+    rb"\xfd7zXZ": ".xz",
+    rb"PK\x03\x04": ".zip",
+    rb"\xd0\xcf\x11\xe0": ".xls",
+    rb"PAR1[\x00-\x08\x15]": ".parquet",
+}
+_DAMAGE = EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error
+_HEAD_LINES = 400  # from which a text file's layout is judged
+_MOST_LAYERS = 3  # of compression
 
 
 def _only_member(source: Any) -> IO[bytes]:
-    archive = zipfile.ZipFile(source)
+    with as_damage("archive"):
+        archive = zipfile.ZipFile(source)
     names = [n for n in archive.namelist() if not n.endswith("/") and not n.startswith("__MACOSX")]
     if len(names) != 1:
         raise ValueError(f"the archive must hold one file, but has: {listed(names)}")
-    return archive.open(names[0])
+    with as_damage("archive"):
+        return archive.open(names[0])
 
 
 _UNPACKERS: dict[str, Callable[[Any], Any]] = {
@@ -48,55 +65,78 @@ def is_file(data: Any) -> bool:
 
 
 def read_file(source: Any, reading: Reading, text_columns: Collection[str] = ()) -> Source:
-    """Read a path, or an open file such as standard input.
+    """Read a path, or an open file such as standard input. Any error names the file.
 
     `text_columns` are known to hold text, so "1.10" in one of them does not become a number.
     """
     if isinstance(source, io.IOBase):
-        content = source.read()
+        content, name = source.read(), getattr(source, "name", None)
         raw = io.BytesIO(content.encode(reading.encoding) if isinstance(content, str) else content)
-        return _read(raw, Path("the input"), reading, text_columns)
+        name = Path(name).name if isinstance(name, str) else "the input"
+        return _naming(name, lambda: _read(raw, Path(), reading, text_columns))
     path = Path(source).expanduser()
+    if path.is_dir():
+        return _naming(path.resolve().name, lambda: read_parquet(path))
     with path.open("rb") as file:
         seekable = file if file.seekable() else io.BytesIO(file.read())
-        return _read(seekable, path, reading, text_columns)
+        return _naming(path.name, lambda: _read(seekable, path, reading, text_columns))
+
+
+def _naming(name: str, read: Callable[[], Source]) -> Source:
+    try:
+        return read()
+    except _DAMAGE as error:
+        raise ValueError(f"{name} is damaged or cut short: {error}") from None
+    except ValueError as error:
+        kind = AmbiguousData if isinstance(error, AmbiguousData) else ValueError
+        raise kind(f"{name}: {error}") from None
+
+
+def _format_of(raw: IO[bytes], path: Path) -> str:
+    start = raw.read(10)
+    known = (suffix for pattern, suffix in _SIGNATURES.items() if re.match(pattern, start))
+    suffix = next(known, path.suffix.lower())
+    if suffix == ".zip":
+        with as_damage("archive or workbook"):
+            suffix = ".xlsx" if _WORKBOOK_PARTS & set(zipfile.ZipFile(raw).namelist()) else suffix
+    raw.seek(0)
+    return suffix
 
 
 def _read(raw: IO[bytes], path: Path, reading: Reading, text_columns: Collection[str]) -> Source:
-    suffix = path.suffix.lower()
+    for _ in range(_MOST_LAYERS):
+        if (suffix := _format_of(raw, path)) not in _UNPACKERS:
+            break
+        raw = _UNPACKERS[suffix](raw)
+        path = path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path
+    if suffix in _WORKBOOKS:  # a sheet has the same titles, gaps and shapes as a text file
+        cells, told = sheet_as_csv(raw, reading.sheet)
+        source = _read_text(
+            cells, ".csv", replace(reading, sep=",", encoding="utf-8"), text_columns
+        )
+        return source._replace(notes=[told, *source.notes[1:]])
+    if suffix in (".parquet", ".pq"):
+        return read_parquet(raw)
+    if suffix in _UNREAD:
+        raise ValueError(f"{suffix} files are not read as data; save it as CSV or Parquet")
     try:
-        if suffix in _UNPACKERS:
-            return _read(_UNPACKERS[suffix](raw), path.with_suffix(""), reading, text_columns)
-        if suffix in SPREADSHEETS:
-            return _read_sheet(raw, reading, text_columns)
-        if suffix in (".parquet", ".pq"):
-            return Source(pd.read_parquet(raw), ["Read as Parquet."])
-        if suffix in (".json", ".jsonl", ".xml", ".html", ".pdf", ".pkl"):
-            raise ValueError(f"{suffix} files are not read as data; save it as CSV or Parquet")
-        return _read_text(io.TextIOWrapper(raw, reading.encoding), suffix, reading, text_columns)
+        return _read_text(raw, suffix, reading, text_columns)
     except UnicodeError:
         raise ValueError(
-            f"{path.name} is not {reading.encoding.removesuffix('-sig')} text: "
-            f"name its encoding, such as {setting('encoding', 'cp1252')} "
-            f"or {setting('encoding', 'utf-16')}"
+            f"it is not {reading.encoding.removesuffix('-sig')} text: name its encoding, such as "
+            f"{setting('encoding', 'cp1252')} or {setting('encoding', 'utf-16')}"
         ) from None
-    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, csv.Error) as error:
-        raise ValueError(f"{path.name} is damaged or cut short: {error}") from None
-    except LookupError as error:
-        if "encoding" not in str(error):
-            raise
+
+
+def _read_text(raw: Any, suffix: str, reading: Reading, text_columns: Collection[str]) -> Source:
+    try:
+        text = BoundedText(raw, reading.encoding)
+    except LookupError:
         named = setting("encoding", reading.encoding)
         raise ValueError(f"{named} is not a known text encoding") from None
-
-
-def _read_text(
-    text: IO[str], suffix: str, reading: Reading, text_columns: Collection[str]
-) -> Source:
     head: list[str] = []
     size = 0
-    while len(head) < _HEAD_LINES and size < _MAX_LINE and (line := text.readline(_MAX_LINE)):
-        if len(line) == _MAX_LINE:
-            raise ValueError(f"line {len(head) + 1} is longer than {_MAX_LINE:,} characters")
+    while len(head) < _HEAD_LINES and size < MAX_LINE and (line := text.readline()):
         if "\0" in line:
             raise UnicodeError
         head.append(line)
@@ -110,22 +150,3 @@ def _read_text(
         return read_fimi(text)
     spaces_separate = suffix not in (".csv", ".tsv")
     return read_delimited(text, head, reading, spaces_separate, text_columns)
-
-
-def _read_sheet(raw: IO[bytes], reading: Reading, text_columns: Collection[str]) -> Source:
-    """A sheet has the same titles, gaps and shapes as a text file, so it is read as one."""
-    from python_calamine import CalamineError
-
-    try:
-        book = pd.ExcelFile(raw, engine="calamine")
-    except CalamineError as error:
-        raise ValueError(f"the file is not a readable spreadsheet: {error}") from None
-    names = book.sheet_names
-    if reading.sheet is not None and not (names := Names(names).matching(reading.sheet)):
-        raise ValueError(f"no sheet {reading.sheet!r}; there are: {listed(book.sheet_names)}")
-    sheets = pd.read_excel(book, names, header=None, dtype=object, na_filter=False)
-    name = max(sheets, key=lambda name: sheets[name].size)
-    text = io.StringIO(sheets[name].to_csv(index=False, header=False, lineterminator="\n"))
-    content, notes, _ = _read_text(text, ".csv", replace(reading, sep=","), text_columns)
-    others = f" (the largest; choose another with {setting('sheet')})" if len(names) > 1 else ""
-    return Source(content, [f"Read sheet {name!r}{others}.", *notes[1:]])

@@ -1,121 +1,134 @@
 """What the first rows of a delimited file say about it: titles, a header, a table or baskets."""
 
-import re
 from collections import Counter
 from typing import NamedTuple
 
-from pymoo_sparrow.data.files.cells import is_gap, number
+from pymoo_sparrow.data.files import orange
+from pymoo_sparrow.data.files.headers import Baskets, Body, are_numbered, value_of
+from pymoo_sparrow.data.files.rows import Row, filled, is_remark
 from pymoo_sparrow.options.data import Reading
 
-Row = list[str]
-_MOST_TITLE_ROWS = 12
-_BASKET_HEADINGS = {"item", "items", "product", "products", "basket", "transaction", "transactions"}
+_MOST_TITLE_ROWS, _MOST_SUBHEADINGS = 12, 3
+_COMMENT_MARKS = ("#", "//", "%", "--", "```")
 
 
 class Layout(NamedTuple):
     skip: int  # rows before the first one that counts, empty ones included
     header: bool
     ragged: bool
-    units: bool  # whether a row of units follows the header
+    n_subheadings: int = 0  # further rows of the header: units, questions, types
 
 
-def filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell]
+class _Head(NamedTuple):
+    rows: list[Row]  # with their cells stripped
+    prose: list[bool]
+    width: int  # the usual one
+
+    def filled_after(self, k: int) -> list[int]:
+        return [at for at in range(k + 1, len(self.rows)) if any(self.rows[at])]
+
+    def is_comment(self, k: int) -> bool:
+        """A heading may begin with "#" too, and so may a tag among baskets."""
+        row, later = self.rows[k], self.rows[k + 1 :]
+        if not row[0].startswith(_COMMENT_MARKS):
+            return False
+        if len(row) == self.width > 1 and all(row):
+            return self.prose[k] > self.prose[-1] or self.is_above_header(k)
+        is_common = 2 * sum(one[0][:1] == row[0][0] for one in later if one) > len(later)
+        return is_remark(row[0]) or not (is_common or any(row[0] in one for one in later))
+
+    def is_above_header(self, k: int) -> bool:
+        """Whether the next filled row has a name for every column, and is no data."""
+        if len(after := self.filled_after(k)) < 2:
+            return False
+        names, body = self.rows[after[0]], Body(self.rows[after[0] + 1 :])
+        if len(names) < self.width - 1 or not all(names[1:]):
+            return False
+        return body.is_foreign(names) or (len(after) < 10 and body.has_header(names))
+
+    def may_be_title(self, k: int) -> bool:
+        """Whether a row of several cells is less like a header than the next one."""
+        row, after = self.rows[k], self.filled_after(k)[0]
+        is_partial = len(row) != self.width or not all(row[1:])
+        is_partial = is_partial and len(set(self.rows[after])) == len(self.rows[after])
+        return is_partial or self.prose[k] > self.prose[after] or after > k + 1
+
+    def titles(self, ragged: bool) -> int:
+        """How many leading rows are titles, comments or empty."""
+        later = Counter(cell for row in self.rows for cell in filled(row[:_MOST_TITLE_ROWS]))
+        count = n_titles = 0
+        last = max(k for k, row in enumerate(self.rows) if any(row))
+        for k, row in enumerate(self.rows[:last]):
+            cells = filled(row)
+            if not cells or self.is_comment(k):
+                count = k + 1
+                continue
+            if (n_titles := n_titles + 1) > _MOST_TITLE_ROWS or k >= last - 1:
+                break
+            # Among baskets a short row may be a short basket, so a title needs a gap under it.
+            short = len(cells) <= (2 if ragged else max(1, min(self.width // 2, 2)))
+            if short and self.width > 1 and not any(later[cell] > 1 for cell in cells):
+                count = count if ragged else k + 1
+            elif ragged or not (self.may_be_title(k) and self.is_above_header(k)):
+                break
+            else:
+                count = k + 1
+        return count
+
+    def is_ragged(self, reading: Reading) -> bool:
+        tail = [row for row in self.rows[self.titles(False) :] if any(row)]
+        n_odd = sum(len(row) != self.width for row in tail[:-1])
+        n_odd += len(filled(tail[-1])) > 1 and len(tail[-1]) != self.width
+        ragged = n_odd > len(tail) // 10 or self.width == 1
+        if reading.shape is not None or reading.item is not None or reading.split:
+            return ragged and reading.shape == "baskets" and not reading.split
+        first, *body = tail
+        if not ragged or not body or not 1 < len(first) >= max(map(len, tail)) - 1:
+            return ragged
+        # Some programs leave out a row's trailing empty cells; a full header gives that away.
+        if any(value_of(cell) is not None for row in body for cell in row[1:_MOST_TITLE_ROWS]):
+            return not Body(body).has_header(first)
+        is_full = len(first) >= max(map(len, body)) and not are_numbered(first[-2:])
+        return not (is_full and Body(body).is_foreign(first))
+
+    def subheadings(self, header: int) -> int:
+        """How many rows under the header still belong to it."""
+        if orange.is_header(self.rows[header : header + 3]):
+            return 2
+        last = header
+        for at in self.filled_after(header)[:_MOST_SUBHEADINGS]:
+            if not Body(self.rows[at + _MOST_SUBHEADINGS :]).is_foreign(self.rows[at]):
+                break
+            last = at
+        return last - header
 
 
-def are_numbered(names: list[str]) -> bool:
-    """Names like "0, 1, 2" or "Item 1, Item 2", which say nothing about their columns."""
-    stems = {re.sub(r"\d+$", "", name).casefold() for name in names}
-    return len(stems) == 1 and all(name[-1:].isdigit() for name in names)
+def find_layout(rows: list[Row], prose: list[bool], reading: Reading) -> Layout:
+    """`rows` are the file's first rows, of which some are filled."""
+    widths = Counter(len(row) for row in rows if any(row) and not is_remark(row[0]))
+    head = _Head(rows, prose, max(widths, key=lambda w: (widths[w], w), default=1))
+    if head.is_ragged(reading):
+        return _of_baskets(head, reading)
+    skip, header = head.titles(False), reading.header
+    if header is None:
+        first, body = rows[skip], rows[skip + 1 :]
+        header = (
+            Baskets(body).is_foreign(first) if head.width == 1 else Body(body).has_header(first)
+        )
+        header = header or bool(reading.split and head.width == 1 and "c1" not in reading.split)
+        if not header and any(map(any, rows[:skip])):  # those may have been short baskets
+            skip = head.titles(True)
+    return Layout(skip, header, False, head.subheadings(skip) if header else 0)
 
 
-def _value(cell: str) -> float | None:
-    value = number(cell, ".")
-    return number(cell, ",") if value is None else value
-
-
-def _is_header(first: Row, body: list[Row]) -> bool:
-    names = filled(first)
-    if len(names) > 1 and names == [str(k) for k in range(len(names))]:
-        return True  # as pandas saves unnamed columns
-    known = {cell for row in body for cell in row}
-    like_data = 0
-    for k, cell in enumerate(first):
-        below = [_value(row[k]) for row in body[:60] if k < len(row) and not is_gap(row[k])]
-        numbers = [value for value in below if value is not None]
-        value = _value(cell)
-        if numbers and len(numbers) >= 0.9 * len(below):
-            if value is None and not is_gap(cell):
-                return True
-            low, high = min(numbers), max(numbers)
-            span = 10 * (high - low) if len(set(numbers)) > 2 else high - low + 1
-            like_data += value is not None and low - span <= value <= high + span
-        else:
-            like_data += bool(cell) and cell in known
-    return 2 * like_data < len(names)
-
-
-def _has_units(rows: list[Row]) -> bool:
-    """Whether the first row has only words of its own, some of them over numbers."""
-    if len(rows) < 10:
-        return False
-    known = {cell for row in rows[1:] for cell in row}
-    words = [(k, cell) for k, cell in enumerate(rows[0]) if not is_gap(cell)]
-    if any(cell in known or _value(cell) is not None for _, cell in words):
-        return False
-    numbers = (
-        sum(k < len(row) and _value(row[k]) is not None for row in rows[1:10]) for k, _ in words
-    )
-    return any(count >= 7 for count in numbers)
-
-
-def _titles(rows: list[Row], width: int, ragged: bool) -> int:
-    """How many leading rows are titles, comments or empty."""
-    later = Counter(cell for row in rows for cell in filled(row))
-    count = 0
-    for k, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 2)]):
-        cells = filled(row)
-        # Among baskets a short row may be a short basket, so a title needs a gap under it.
-        short = len(cells) <= (2 if ragged else max(1, min(width // 2, 2)))
-        comment = bool(cells) and cells[0].startswith("#") and len(row) != width
-        if not cells or comment:
-            count = k + 1
-        elif not short or any(later[cell] > 1 for cell in cells) or width == 1:
+def _of_baskets(head: _Head, reading: Reading) -> Layout:
+    skip = head.titles(True)
+    if reading.header is not None:
+        return Layout(skip, reading.header, True)
+    leading = head.filled_after(skip - 1)[:_MOST_SUBHEADINGS]
+    foreign = []
+    for at in leading:
+        if not Baskets(head.rows[at + 1 :]).is_foreign(head.rows[at]) or at == len(head.rows) - 1:
             break
-        elif not ragged:
-            count = k + 1
-    while count < len(rows) - 1 and not filled(rows[count]):
-        count += 1
-    return count
-
-
-def find_layout(rows: list[Row], reading: Reading) -> Layout:
-    """`rows` are the file's first rows, with their cells stripped."""
-    widths = Counter(len(row) for row in rows if filled(row))
-    width = max(widths, key=lambda w: (widths[w], w))
-    tail = [row for row in rows[_titles(rows, width, False) :] if filled(row)]
-    n_odd = sum(len(row) != width for row in tail[:-1]) + (
-        len(filled(tail[-1])) > 1 and len(tail[-1]) != width
-    )
-    ragged = n_odd > len(tail) // 10 or width == 1
-    if ragged and reading.shape is None and len(tail) > 1:
-        # Some programs leave out a row's trailing empty cells; a header over numbers gives it away.
-        numeric = any(_value(cell) is not None for row in tail[1:] for cell in row[1:])
-        widest = len(tail[0]) >= max(map(len, tail)) - 1
-        ragged = not (numeric and widest and _is_header(tail[0], tail[1:]))
-    if reading.shape is not None or reading.item is not None:
-        ragged = reading.shape == "baskets" and ragged
-    skip = _titles(rows, width, ragged)
-    first, body = rows[skip], [row for row in rows[skip + 1 :] if filled(row)]
-    header = reading.header
-    if header is None and ragged:
-        names = [cell.casefold() for cell in filled(first)]
-        words = not names[0][0].isdigit() and not set(first) & {c for row in body for c in row}
-        header = words and (set(names) <= _BASKET_HEADINGS or are_numbered(names))
-    elif header is None:
-        header = _is_header(first, body)
-        if not header and any(map(filled, rows[:skip])):  # those may have been short baskets
-            skip = _titles(rows, width, True)
-    return Layout(
-        skip, bool(header), ragged, bool(header) and not ragged and _has_units(rows[skip + 1 :])
-    )
+        foreign.append(at)
+    return Layout(max(foreign, default=skip), bool(foreign), True)

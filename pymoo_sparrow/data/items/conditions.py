@@ -96,17 +96,6 @@ class OnColumn(Condition):
 
 
 @dataclass(frozen=True)
-class Flag(OnColumn):
-    """A column that is itself an item, held where it is above 0."""
-
-    def label(self) -> str:
-        return self.column.name
-
-    def places(self, column: Column) -> np.ndarray:
-        return np.flatnonzero(column.levels > 0)
-
-
-@dataclass(frozen=True)
 class Equals(OnColumn):
     value: str
 

@@ -18,7 +18,6 @@ from pymoo_sparrow.data.files.cells import looks_like_date, spelling_key
 from pymoo_sparrow.data.items.conditions import (
     NEGATION,
     Equals,
-    Flag,
     Fuzzy,
     InBasket,
     Interval,
@@ -116,8 +115,6 @@ class Table:
                 return condition
             name = self.columns.matching(condition.column.name)[0]
             return replace(condition, column=self._type_for(name, condition))
-        if flags := self.columns.matching(label):
-            return Flag(Numbers(str(flags[0])))
         # Its text could also be read as a condition on another column.
         if isinstance(condition, OnColumn) or (parsed := parse(label, self.columns)) is None:
             advice = f". If it has a row per item, give {setting('id')} and {setting('item')}"

@@ -60,3 +60,9 @@ def columns_meant(names: Iterable[Any], columns: Iterable[Any]) -> set[str]:
         parsed = parse(name, known)
         meant |= {*known.matching(name), *(parsed[:1] if parsed else ())}
     return set(map(str, meant))
+
+
+def columns_valued(names: Iterable[Any], columns: Iterable[Any]) -> set[str]:
+    """Those that they mention in a label, such as "churn=no"."""
+    known = Names(columns)
+    return columns_meant([name for name in names if not known.matching(name)], known.position)

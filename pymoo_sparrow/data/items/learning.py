@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.columns.guessing import as_categories, as_stored
 from pymoo_sparrow.data.columns.tidy import tidy_columns
 from pymoo_sparrow.data.columns.types import Column, Dates
@@ -15,9 +14,9 @@ from pymoo_sparrow.data.items import bins
 from pymoo_sparrow.data.items.conditions import Equals, Label, OnColumn
 from pymoo_sparrow.data.items.fuzzy import fuzzy_sets
 from pymoo_sparrow.data.items.negation import to_negate, with_negations
-from pymoo_sparrow.data.items.schema import Itemised, Schema
+from pymoo_sparrow.data.items.schema import MANY_ITEMS, Itemised, Schema, joined
 from pymoo_sparrow.data.items.steps import Steps, steps_allowed
-from pymoo_sparrow.data.names import find_columns
+from pymoo_sparrow.data.names import Names, as_names, find_columns
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, pick_items
 from pymoo_sparrow.options.data import Itemising, Reading
 
@@ -59,10 +58,7 @@ def learn_columns(
         columns = [as_stored(str(name), series) for name, series in frame.items()]
         columns = [replace(one, type=replace(one.type, blanks_count=True)) for one in columns]
         return [as_categories(column) if column.name in named else column for column in columns]
-    if columns := tidy_columns(frame, reading, wanted, notes):
-        return columns
-    reasons = " ".join(note for note in notes if note.startswith("Left out"))
-    raise ValueError(f"no column can give a rule. {reasons} {setting('keep')} overrides that.")
+    return tidy_columns(frame, reading, wanted, notes)
 
 
 def _is_binned(column: Column, recipe: Recipe) -> bool:
@@ -114,3 +110,21 @@ def learn_baskets(rows: ItemRows, recipe: Recipe) -> Itemised:
     negated = to_negate(schema, recipe.negate, shares, np.ones(len(plain), bool))
     schema = with_negations(schema, negated)
     return Itemised(schema, pick_items(rows, list(schema.items), plain, negated))
+
+
+def learn_items(
+    columns: Sequence[Column], baskets: ItemRows | None, recipe: Recipe, fixed: Collection[str]
+) -> Itemised:
+    """Of a table's columns, of baskets, or of both side by side."""
+    if baskets is None:
+        return learn_table(columns, recipe, fixed)
+    if not columns:
+        return learn_baskets(baskets, recipe)
+    of_table = of_baskets = recipe
+    if not isinstance(recipe.negate, bool):
+        items, names = Names(baskets.items), as_names(recipe.negate)
+        of_table = recipe._replace(negate=[one for one in names if not items.matching(one)])
+        of_baskets = recipe._replace(negate=[one for one in names if items.matching(one)])
+    if len(baskets.items) > MANY_ITEMS and recipe.numeric == "intervals":
+        of_table = of_table._replace(numeric="bins")
+    return joined(learn_table(columns, of_table, fixed), learn_baskets(baskets, of_baskets))

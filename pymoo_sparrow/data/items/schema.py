@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Self
@@ -22,19 +22,22 @@ from pymoo_sparrow.data.items.conditions import (
     condition_of,
 )
 from pymoo_sparrow.data.items.steps import Steps
-from pymoo_sparrow.data.shapes.item_rows import ItemRows
+from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_pairs
 
 LIKE_A_LABEL = re.compile(f"^{NEGATION}|[=<>]| is ")
+#: Beside more items of baskets than this, a table's numbers get fixed bins.
+MANY_ITEMS = 200
+_FEWEST_TICKS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """A table's items come column by column, and the negated ones last."""
+    """A table's items come column by column, then those of baskets, and the negated ones last."""
 
     items: tuple[Hashable, ...]
     column_of: np.ndarray  # (n_items,); in baskets, an item and its negation are a column
     n_plain: int  # the items before the negated ones
-    columns: tuple[ColumnType, ...] = ()  # none for baskets
+    columns: tuple[ColumnType, ...] = ()  # the table's; each item of baskets has a later number
     steps: Mapping[int, Steps] = field(default_factory=dict)  # by column, where bounds are learned
 
     @classmethod
@@ -54,6 +57,28 @@ class Schema:
             n_plain=sum(not one.negated for one in distinct),
             columns=tuple(column for column in number if isinstance(column, ColumnType)),
         )
+
+    @property
+    def n_columns(self) -> int:
+        """With each item of baskets as one."""
+        return max(len(self.columns), int(self.column_of.max(initial=-1)) + 1)
+
+    @cached_property
+    def in_basket(self) -> np.ndarray:
+        """Which items are of baskets, or of many columns that are either ticked or blank."""
+        n_values = np.bincount(self.column_of[: self.n_plain], minlength=self.n_columns)
+        ticks = np.flatnonzero(
+            [kind.blanks_count and n_values[k] == 1 for k, kind in enumerate(self.columns)]
+        )
+        is_ticked = np.isin(self.column_of, ticks) & (len(ticks) >= _FEWEST_TICKS)
+        return is_ticked | (self.column_of >= len(self.columns))
+
+    @cached_property
+    def is_mostly_baskets(self) -> bool:
+        """Whether any ordinary columns are few enough to be searched like more items."""
+        n_items = len(np.unique(self.column_of[self.in_basket]))
+        n_ordinary = self.n_columns - n_items
+        return not self.steps and (n_items > MANY_ITEMS or n_items >= 3 * n_ordinary)
 
     def label(self, number: int) -> Hashable:
         """The item as rules carry it. A basket's gets a `Label` only if it could be misread."""
@@ -107,6 +132,29 @@ class Itemised(NamedTuple):
     step_codes: Mapping[int, np.ndarray] = {}  # by column: each row's step
     blanks: Mapping[int, np.ndarray] = {}  # by column that has any: whether each row is blank
     units: np.ndarray | None = None
+
+
+def joined(table: Itemised | None, baskets: Itemised | None) -> Itemised:
+    """The items of a table and of the baskets beside it, of which either may be missing."""
+    if table is None or baskets is None:
+        return next(part for part in (table, baskets) if part is not None)
+    first, second = table.schema, baskets.schema
+    is_negated = [np.arange(len(one.items)) >= one.n_plain for one in (first, second)]
+    order = np.argsort(np.concatenate(is_negated), kind="stable")
+    items = list(map((first.items + second.items).__getitem__, order.tolist()))
+    column_of = np.append(first.column_of, second.column_of + len(first.columns))[order]
+    schema = replace(
+        first, items=tuple(items), column_of=column_of, n_plain=first.n_plain + second.n_plain
+    )
+    left, right = table.rows, baskets.rows
+    rows = from_pairs(
+        np.append(left.row_numbers(), right.row_numbers()),
+        order.argsort()[np.append(left.row_items, right.row_items + len(first.items))],
+        left.n_rows,
+        items,
+        None if right.values is None else np.pad(right.values, (len(left.row_items), 0)),
+    )
+    return table._replace(schema=schema, rows=rows)
 
 
 class Layer(NamedTuple):

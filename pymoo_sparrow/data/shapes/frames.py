@@ -11,13 +11,14 @@ import pandas as pd
 
 from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files import is_file, read_file
-from pymoo_sparrow.data.files.source import MAX_COLUMNS, MAX_ITEMS, MAX_ROWS, Source
-from pymoo_sparrow.data.names import as_names, find_columns
+from pymoo_sparrow.data.files.arrow import from_arrow
+from pymoo_sparrow.data.files.source import MAX_ITEMS, Source, check_size
+from pymoo_sparrow.data.names import as_names, find_columns, told_apart
 from pymoo_sparrow.options.data import Reading, Weighting
 
 # Being iterable is not enough: other libraries' frames iterate over their columns.
 _COLLECTIONS = Sequence | Iterator | Set | ValuesView | pd.Series | np.ndarray
-_NAME_COLUMNS = ("id", "item", "keep", "ignore", "categorical")
+_NAME_COLUMNS = ("id", "item", "split", "keep", "ignore", "categorical")
 
 
 def is_dask(data: Any) -> bool:
@@ -42,14 +43,7 @@ def as_pandas(data: Any) -> Any:
         return as_pandas(foreign.to_frame().to_arrow()).iloc[:, 0]
     if not isinstance(foreign, nw.DataFrame):
         return data
-    table = foreign.to_arrow()
-    for k, field in enumerate(table.schema):
-        if pa.types.is_dictionary(field.type):  # Polars' codes are unsigned, and pandas' signed
-            signed = pa.dictionary(pa.int32(), field.type.value_type)
-            table = table.set_column(k, field.name, table.column(k).cast(signed))
-    # As floats, which pandas would choose to hold a gap, large whole numbers would merge.
-    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    return table.to_pandas(types_mapper=whole.get, date_as_object=False)
+    return from_arrow(foreign.to_arrow())
 
 
 def _path_of(data: Any) -> Path | None:
@@ -67,16 +61,16 @@ def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ())
         return data
     if is_dask(data):
         raise TypeError("only mine_rules and ARMProblem take a Dask DataFrame; compute() it first")
-    path = _path_of(data)
-    data, notes, _ = (
+    source = (
         read_file(data, reading, text_columns) if is_file(data) else Source(as_pandas(data), [])
     )
+    data, source = source.content, source._replace(path=_path_of(data))
     if isinstance(data, np.ndarray) and (data.ndim == 2 or data.dtype.names):
         data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):
-        return Source(_checked_frame(data, reading), notes, path)
+        return source._replace(content=_checked_frame(data, reading, source.notes))
     if hasattr(data, "tocoo"):
-        _check_size(data.shape, MAX_ITEMS)
+        check_size(data.shape[0], data.shape[1], MAX_ITEMS)
     elif isinstance(data, bytes | bytearray) or not isinstance(data, _COLLECTIONS):
         raise TypeError(
             "data must be a DataFrame (pandas, Polars or Arrow), a list of baskets, a sparse "
@@ -85,29 +79,18 @@ def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ())
     for name in _NAME_COLUMNS:
         if as_names(getattr(reading, name)):
             raise ValueError(f"{setting(name)} names a column, but the data is baskets")
-    return Source(data, notes, path)
+    return source
 
 
-def _checked_frame(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
-    _check_size(frame.shape, MAX_COLUMNS)
-    names = pd.Index([str(name) for name in frame.columns])
-    if not names.is_unique:
-        twice = frame.columns[names.duplicated()][0]
-        raise ValueError(f"two columns are both called {twice!r}; rename one")
+def _checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
+    check_size(*frame.shape)
+    if len(set(map(str, frame.columns))) < frame.shape[1]:
+        frame = frame.set_axis(told_apart(frame.columns.tolist(), notes), axis=1)
     if ignored := find_columns("ignore", reading.ignore, frame.columns):
         frame = frame.drop(columns=ignored)
     if frame.empty:
         raise ValueError("the data is empty: the table has no rows or no columns")
     return frame
-
-
-def _check_size(shape: tuple[int, int], most_columns: int) -> None:
-    n_rows, n_columns = shape
-    if n_rows > MAX_ROWS or n_columns > most_columns:
-        raise ValueError(
-            f"the data has {n_rows:,} rows and {n_columns:,} columns; "
-            f"the limits are {MAX_ROWS:,} and {most_columns:,}"
-        )
 
 
 def set_aside(
@@ -116,6 +99,7 @@ def set_aside(
     """The values of `weights`, `time` and `unit`, and the source without those columns."""
     frame = source.content
     given = {name: getattr(weighting, name) for name in ("weights", "time")}
+    given["weights"] = source.weights if given["weights"] is None else given["weights"]
     given["unit"] = None if reading.unit is False else reading.unit
     named = [name for name, value in given.items() if isinstance(value, str)]
     if not isinstance(frame, pd.DataFrame):

@@ -1,12 +1,18 @@
-"""From baskets, matrices and flags to rows of item numbers."""
+"""From baskets, matrices and cells to rows of item numbers."""
 
-from collections.abc import Hashable, Iterable, Mapping
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from pymoo_sparrow.data.files.cells import common_spellings, value_text
+from pymoo_sparrow.data.files.source import Profits
+
+_WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,17}", re.ASCII)
 
 
 class ItemRows(NamedTuple):
@@ -18,11 +24,22 @@ class ItemRows(NamedTuple):
     values: np.ndarray | None = None  # beside `row_items`: amounts, if they were asked for
     row_names: pd.Index | None = None  # the baskets' ids, in the long shape
     rows_of_lines: np.ndarray | None = None  # each line's basket or -1, in the long shape
-    long_form: dict[str, Any] | None = None  # the options `id` and `item`, as they were settled
 
     @property
     def n_rows(self) -> int:
         return len(self.row_start) - 1
+
+    def matrix(self, n_spare: int = 0) -> Any:
+        """As SciPy's sparse rows, with so many empty columns after the items'."""
+        from scipy.sparse import csr_array
+
+        amounts = np.ones(len(self.row_items), bool) if self.values is None else self.values
+        shape = self.n_rows, max(len(self.items) + n_spare, 1)
+        return csr_array((amounts, self.row_items, self.row_start), shape=shape)
+
+    def row_numbers(self) -> np.ndarray:
+        """Beside `row_items`."""
+        return np.arange(self.n_rows, dtype=np.int32).repeat(np.diff(self.row_start))
 
 
 def natural_order(item: Any) -> tuple[int, Any]:
@@ -73,7 +90,7 @@ def from_baskets(baskets: Iterable[Any], amounts: bool = False) -> ItemRows:
     """A basket that is a dict gives each item's amount; an amount of zero or less is no item."""
     listed = []
     for k, basket in enumerate(baskets):
-        if type(basket) not in (list, tuple, set, frozenset):
+        if type(basket) not in (list, tuple, set, frozenset, Profits):
             if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
                 raise TypeError(
                     f"basket {k} is {basket!r:.40}, not a list of items; "
@@ -100,39 +117,60 @@ def from_baskets(baskets: Iterable[Any], amounts: bool = False) -> ItemRows:
 def from_sparse(matrix: Any, amounts: bool = False) -> ItemRows:
     """From a SciPy matrix: column numbers are the items."""
     entries = matrix.tocoo()
-    _refuse_negative(entries.data, "the matrix")
+    if (entries.data < 0).any():
+        raise ValueError("the matrix has negative values, so it is neither one-hot nor quantities")
     present = entries.data > 0
     n_rows, n_items = entries.shape
     own = entries.data[present].astype(float) if amounts else None
     return from_pairs(entries.row[present], entries.col[present], n_rows, list(range(n_items)), own)
 
 
-def _refuse_negative(values: np.ndarray, where: str) -> None:
-    if (values < 0).any():
-        raise ValueError(f"{where} has negative values, so it is neither one-hot nor quantities")
+def from_cells(
+    rows: np.ndarray,
+    codes: np.ndarray,
+    cells: list[Any],
+    n_rows: int,
+    values: np.ndarray | None = None,
+) -> ItemRows:
+    """From pairs of a row and a place among some `cells` of a table."""
+    # Padding by NaN has made whole numbers floats.
+    items = [int(one) if isinstance(one, float) and one.is_integer() else one for one in cells]
+    return respelled(from_pairs(rows, codes, n_rows, items, values))
 
 
-def stored_cells(values: pd.Series) -> tuple[np.ndarray | None, np.ndarray]:
-    """A numeric column's cells as floats; for a sparse one, only those stored, and their rows."""
-    if isinstance(values.dtype, pd.SparseDtype) and not values.dtype.fill_value > 0:
-        return values.array.sp_index.indices, values.array.sp_values.astype(float)
-    return None, values.to_numpy(dtype=float, na_value=np.nan)
+def respelled(rows: ItemRows, as_numbers: bool = False) -> ItemRows:
+    """With one spelling of each item, in natural order. `as_numbers`: if all spell whole ones."""
+    levels: list[Any] = rows.items
+    if any(isinstance(level, str) for level in levels):
+        counts = np.bincount(rows.row_items, minlength=len(levels)).tolist()
+        levels = common_spellings(list(map(value_text, levels)), counts)
+        if as_numbers and all(map(_WHOLE_NUMBER.fullmatch, levels)):
+            levels = list(map(int, levels))
+    numbers, items = number_items(np.fromiter(levels, object, len(levels)))
+    if items == rows.items:
+        return rows._replace(items=items)
+    return from_pairs(rows.row_numbers(), numbers[rows.row_items], rows.n_rows, items, rows.values)
 
 
-def from_one_hot(frame: pd.DataFrame, amounts: bool = False) -> ItemRows:
-    """From flags or quantities: column names are the items."""
-    rows, quantities = [], []
-    for name, values in frame.items():
-        try:
-            stored, cells = stored_cells(values)
-        except (TypeError, ValueError):
-            raise ValueError(f"column {name!r} holds text, so the table is not one-hot") from None
-        _refuse_negative(cells, f"column {name!r}")
-        rows.append(np.flatnonzero(cells > 0) if stored is None else stored[cells > 0])
-        quantities.append(cells[cells > 0] if amounts else cells[:0].copy())
-    ids = np.arange(len(rows)).repeat([len(part) for part in rows])
-    own = np.concatenate(quantities) if amounts else None
-    return from_pairs(np.concatenate(rows), ids, len(frame), frame.columns.tolist(), own)
+def side_by_side(parts: Sequence[ItemRows]) -> ItemRows:
+    """The same rows' items from several sources. One that is in two of them is one item."""
+    if len(parts) == 1:
+        return parts[0]
+    place: dict[Hashable, int] = {}
+    numbers = [
+        np.array([place.setdefault(one, len(place)) for one in part.items], int) for part in parts
+    ]
+    values = None
+    if any(part.values is not None for part in parts):
+        own = (np.ones(len(one.row_items)) if one.values is None else one.values for one in parts)
+        values = np.concatenate(list(own))
+    return from_pairs(
+        np.concatenate([part.row_numbers() for part in parts]),
+        np.concatenate([own[part.row_items] for own, part in zip(numbers, parts, strict=True)]),
+        parts[0].n_rows,
+        list(place),
+        values,
+    )
 
 
 def pick_items(
@@ -142,11 +180,7 @@ def pick_items(
 
     Those are item numbers of `rows`, or -1 for an item that no row holds.
     """
-    from scipy.sparse import csr_array
-
-    amounts = np.ones(len(rows.row_items), bool) if rows.values is None else rows.values
-    shape = rows.n_rows, len(rows.items) + 1  # -1 picks the spare, empty column
-    matrix = csr_array((amounts, rows.row_items, rows.row_start), shape=shape)
+    matrix = rows.matrix(n_spare=1)  # -1 picks the spare column
     kept, holders = matrix[:, held].tocoo(), matrix[:, lacked].tocsc()
     lacking = [
         np.delete(np.arange(rows.n_rows), holders.indices[start:end])

@@ -89,11 +89,11 @@ class Columns:
     def __init__(self, data: Transactions) -> None:
         self.data, schema = data, data.schema
         column_of = schema.column_of[: schema.n_plain]
-        self.n_codes = np.bincount(column_of, minlength=len(schema.columns))
-        self.stepped = np.isin(np.arange(len(schema.columns)), list(schema.steps))
+        self.n_codes = np.bincount(column_of, minlength=schema.n_columns)
+        self.stepped = np.isin(np.arange(schema.n_columns), list(schema.steps))
         self.n_codes[self.stepped] = [len(steps) for steps in schema.steps.values()]
         #: Each cell's value or step, or -1.
-        self.codes = np.full((len(schema.columns), data.n_rows), -1, np.int32)
+        self.codes = np.full((schema.n_columns, data.n_rows), -1, np.int32)
         _value_codes(
             data.sets, column_of, column_of.searchsorted(np.arange(len(self.codes))), self.codes
         )

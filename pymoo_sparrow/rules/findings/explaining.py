@@ -69,12 +69,15 @@ class Explainer:
         stands_alone = -verdicts.log_p >= price
         # A model knows nothing of blanks or units, and only roughly of sizes. Without those, it may
         # find that a rule which is weak by itself is strong given the others.
-        is_plain = bool(self.data.schema.columns) and self.data.units is None
-        blanks = self.data.known.slot[plain_item(np.maximum(antecedents, 0))] >= 0
-        may_lean = is_plain & ~(blanks & (antecedents >= 0)).any(axis=1)
+        is_table = not self.data.schema.is_mostly_baskets
+        plain = plain_item(np.maximum(antecedents, 0))
+        is_rough = (self.data.known.slot[plain] >= 0) | self.data.schema.in_basket[plain]
+        may_lean = (is_table and self.data.units is None) & ~(is_rough & (antecedents >= 0)).any(
+            axis=1
+        )
         shows = verdicts.log_p <= np.log(self.space.constraints.alpha or 1)
         passes = verdicts.sound & (stands_alone | (may_lean & shows))
-        if self.data.schema.columns:
+        if is_table:
             passes[verdicts.rule_of_part[~raises_odds(*verdicts.parts.T)]] = False
         with np.errstate(all="ignore"):
             lifts = lift_of(*verdicts.counts.T)

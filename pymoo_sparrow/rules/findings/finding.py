@@ -48,9 +48,9 @@ def find(space: RuleSpace, effort: Effort) -> Findings:
     searched = sampled.widest_sample(space)
     ordered = in_standard_order(searched.data)
     own = searched.over(ordered.data, searched.constraints)
-    explainer: Explainer = (TableExplainer if own.data.schema.columns else BasketExplainer)(
-        own, effort.n_jobs
-    )
+    explainer: Explainer = (
+        BasketExplainer if own.data.schema.is_mostly_baskets else TableExplainer
+    )(own, effort.n_jobs)
     allowed, done, interrupted = (
         work_allowed(effort, space.data, bounds_are_searched=False),
         0.0,

@@ -46,7 +46,7 @@ class TableExplainer(Explainer):
 
     def _questions(self) -> Iterator[tuple[Outcome, np.ndarray, bool]]:
         """Each outcome with the columns that it may not use, and whether the others define it."""
-        numbers = np.arange(len(self.data.schema.columns))
+        numbers = np.arange(self.data.schema.n_columns)
         usable = self.data.schema.column_of[self.space.limits.role > 0]
         explains_all = set(usable.tolist()) <= {outcome.column for outcome in self.outcomes}
         for outcome in self.outcomes:

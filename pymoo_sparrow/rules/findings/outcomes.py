@@ -48,7 +48,7 @@ class Outcome(NamedTuple):
 def outcomes_of(space: RuleSpace) -> list[Outcome]:
     data, concluded = space.data, np.flatnonzero(space.limits.role & CONSEQUENT)
     column_of = data.schema.column_of
-    if not data.schema.columns:
+    if data.schema.is_mostly_baskets:
         own = concluded[data.sets.sizes[concluded] < data.n_rows, None]
         favours, price = np.array([0b10]), math.log(max(len(own), 1))
         return [Outcome(int(column_of[item[0]]), item, item, favours, price) for item in own]

@@ -66,11 +66,11 @@ def tell(explainer: Explainer) -> RuleSet:
     kept.sort(key=lambda one: -round(one.gain, 1))
     rules, certain = _most_readable(explainer, kept)
     late = np.array([one.is_definition for one in kept], bool)
-    if data.schema.columns and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
+    if echoes and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
         late |= certain
     if has_target:
         return rules.take(_not_near_copies(explainer, rules))
-    if data.schema.columns:  # here a near copy still has a link to tell
+    if echoes:  # in a table a near copy still has a link to tell
         late |= ~_not_near_copies(explainer, rules)
     return rules.take(np.argsort(late, kind="stable"))
 

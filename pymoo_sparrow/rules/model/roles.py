@@ -1,6 +1,7 @@
 """Where the constraints let each item stand."""
 
 from collections.abc import Hashable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -42,11 +43,14 @@ def select(data: Transactions, option: str, names: Any) -> np.ndarray:
         names = [names]
     chosen = np.zeros(data.n_items, bool)
     items, columns = Names(data.items), Names(data.column_names)
+    of_baskets = list(compress(data.items, data.schema.column_of >= len(data.column_names)))
     for name in as_names(names):
         if name not in items.position and (named := columns.positions(name)):
             chosen |= np.isin(data.schema.column_of, named)
         elif named := items.positions(name):
             chosen[named] = True
+        elif in_lists := data.origin.shape.items_listed_in(name, of_baskets):
+            chosen[[items.position[item] for item in in_lists]] = True
         else:
             hint = _checks.suggestion(name, [*data.column_names, *data.items[:_SUGGESTED_FROM]])
             raise ValueError(

@@ -102,6 +102,7 @@ class ARMProblem(Problem):
         shape: str | None = Reading.shape,
         id: Any = Reading.id,
         item: Any = Reading.item,
+        split: Any = Reading.split,
         ignore: Any = Reading.ignore,
         keep: Any = Reading.keep,
         categorical: Any = Reading.categorical,

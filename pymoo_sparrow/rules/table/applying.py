@@ -19,7 +19,7 @@ from pymoo_sparrow.rules.table.building import measure_columns
 from pymoo_sparrow.rules.table.storage import INPUTS, SIDES, load_rules
 
 # What a rule table says of its items, which holds for any data.
-_ABOUT_ITEMS = ("fuzzy", "long_form", "popular", "directed")
+_ABOUT_ITEMS = ("fuzzy", "long_form", "lists", "popular", "directed")
 
 
 def as_rule_table(rules: Any) -> pd.DataFrame:
@@ -74,6 +74,7 @@ def score_rules(
     shape: str | None = Reading.shape,
     id: Any = Reading.id,
     item: Any = Reading.item,
+    split: Any = Reading.split,
     ignore: Any = Reading.ignore,
     keep: Any = Reading.keep,
     categorical: Any = Reading.categorical,

@@ -99,12 +99,14 @@ def rule_table(
             if isinstance(item, Label) and isinstance(one := item.condition, Fuzzy)
         }
     role = roles(data, space.constraints)
-    if not data.schema.columns:
-        table.attrs["popular"] = _popular(data, role & CONSEQUENT > 0)
+    if (of_baskets := data.schema.column_of >= len(data.schema.columns)).any():
+        table.attrs["popular"] = _popular(data, of_baskets & (role & CONSEQUENT > 0))
     if (role & EITHER == ANTECEDENT).any():
         table.attrs["directed"] = True  # so that recommending turns no rule round
-    if data.long_form is not None:
-        table.attrs["long_form"] = data.long_form
+    if (long := data.origin.shape.long) is not None:
+        table.attrs["long_form"] = {"id": list(map(str, long.ids)), "item": str(long.item)}
+    if lists := data.origin.shape.lists:
+        table.attrs["lists"] = {str(name): sep for name, sep in lists.items()}
     if data.origin.path is not None:
         table.attrs["source"] = str(data.origin.path)
     return table

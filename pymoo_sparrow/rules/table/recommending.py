@@ -8,7 +8,7 @@ import pandas as pd
 
 from pymoo_sparrow.data.counting.selecting import Selection, select_items
 from pymoo_sparrow.data.counting.transactions import Transactions
-from pymoo_sparrow.data.items.conditions import Flag, InBasket, Label, OnColumn, condition_of
+from pymoo_sparrow.data.items.conditions import InBasket, Label, OnColumn, condition_of
 from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.options.data import DataOptions, Reading
 from pymoo_sparrow.options.declaring import takes
@@ -73,7 +73,7 @@ def _popular(rules: pd.DataFrame) -> Iterator[_Ground]:
 def _closed_to(data: Transactions, item: int) -> np.ndarray:
     """The rows that hold an item; in a table, those with any value in its column."""
     condition = condition_of(data.items[item])
-    if not isinstance(condition, OnColumn) or isinstance(condition, Flag):
+    if not isinstance(condition, OnColumn):
         return data.store.rows_with([item])
     blank = data.blanks.get(data.schema.column_of[item])
     return np.arange(data.n_rows) if blank is None else np.flatnonzero(~blank)
@@ -165,6 +165,7 @@ def recommend(
     shape: str | None = Reading.shape,
     id: Any = Reading.id,
     item: Any = Reading.item,
+    split: Any = Reading.split,
     ignore: Any = Reading.ignore,
     keep: Any = Reading.keep,
     categorical: Any = Reading.categorical,

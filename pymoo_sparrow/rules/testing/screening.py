@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.rules.model.fisher import log_p_values
 from pymoo_sparrow.rules.model.limits import shortfall
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
-from pymoo_sparrow.rules.testing.comparisons import BOTH, OTHER, REST, WHOLE, comparisons_of
+from pymoo_sparrow.rules.testing.comparisons import BOTH, OTHER, REST, SIDE, WHOLE, comparisons_of
 from pymoo_sparrow.rules.testing.sizes import (
     Sizes,
     Tally,
@@ -45,7 +46,9 @@ class Screen:
 
     @cached_property
     def sizes(self) -> Sizes:
-        return basket_sizes(self.data.sets, self.data.schema.n_plain)
+        schema = self.data.schema
+        is_plain = np.arange(self.data.n_items) < schema.n_plain
+        return basket_sizes(self.data.sets, schema.in_basket & is_plain)
 
     @cached_property
     def _tally(self) -> Tally:
@@ -81,9 +84,14 @@ class Screen:
                 tables[rows, :3].sum()
             )
             log_p[rows] = log_p_values(_shrunk(tables[rows], effects[rows]))
-        if not data.schema.columns and not data.samples:
+        if data.schema.in_basket.any() and not data.samples:
             rows = np.flatnonzero(standing())
-            rows = rows[self._any_grows(itemsets[rows, OTHER])]
+            # Large baskets may be just what a region or an age has to tell.
+            on_trial = np.where(
+                is_whole[rows, None], itemsets[rows, SIDE], comparisons.part[rows, None]
+            )
+            rows = rows[(self._of_baskets(on_trial) >= 0).any(axis=1)]
+            rows = rows[self._any_grows(self._of_baskets(itemsets[rows, OTHER]))]
             deviances = deviances_given_size(data.sets, self.sizes, self._tally, itemsets[rows])
             log_p[rows] = np.maximum(log_p[rows], log_p_of(deviances / effects[rows]))
             self.work, self._tally.work[0] = self.work + int(self._tally.work[0]), 0
@@ -96,6 +104,12 @@ class Screen:
             effects[is_whole],
             tables[~is_whole],
             comparisons.rule[~is_whole],
+        )
+
+    def _of_baskets(self, itemsets: np.ndarray) -> np.ndarray:
+        """With -1 for the other items."""
+        return np.where(
+            self.data.schema.in_basket[plain_item(np.maximum(itemsets, 0))], itemsets, -1
         )
 
     def _any_grows(self, itemsets: np.ndarray) -> np.ndarray:

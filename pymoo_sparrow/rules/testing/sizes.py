@@ -11,6 +11,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, int64, kernel
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.packing import is_interval, plain_item
 from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.testing.comparisons import BOTH, OTHER, REST, REST_AND_OTHER, SIDE
 
@@ -27,7 +28,8 @@ _CELL_COST, _PARTNER_COST = 2, 20
 
 
 class Sizes(NamedTuple):
-    n_plain: int  # negated items do not add to a size
+    adds: np.ndarray  # by item, whether it adds to a size: a negation or a column's value does not
+    n_adding: int
     of_row: np.ndarray
     stratum_of: np.ndarray  # by size
     slot: np.ndarray  # (n_items,) the item's entry of `tallies`, or -1 if it is quick to tally
@@ -52,11 +54,11 @@ def new_tally(sets: RowSets) -> Tally:
 
 
 @kernel
-def _measure(sets: RowSets, n_plain: int) -> np.ndarray:
+def _measure(sets: RowSets, adds: np.ndarray) -> np.ndarray:
     sizes = np.zeros(sets.n_rows, np.int32)
     for row in range(sets.n_rows):
         for item in row_sets.items_of(sets, row):
-            sizes[row] += item < n_plain
+            sizes[row] += adds[item]
     return sizes
 
 
@@ -71,15 +73,15 @@ def _fill_tallies(sets: RowSets, sizes: Sizes) -> None:
                     sizes.tallies[sizes.slot[item], less, stratum] += 1
 
 
-def basket_sizes(sets: RowSets, n_plain: int) -> Sizes:
-    of_row = _measure(sets, n_plain)
+def basket_sizes(sets: RowSets, adds: np.ndarray) -> Sizes:
+    of_row = _measure(sets, adds)
     ranks = np.floor(np.log1p(np.arange(of_row.max() + 1)) / math.log(_STRATUM_RATIO))
     stratum_of = np.unique(ranks, return_inverse=True)[1].astype(np.int8)
     n_strata = int(stratum_of[-1]) + 1
     tallied = sets.sizes >= n_strata
     slot = np.where(tallied, tallied.cumsum(), -1)  # the first entry is for all the rows
     tallies = np.zeros((1 + tallied.sum(), 2, n_strata), np.int32)
-    sizes = Sizes(n_plain, of_row, stratum_of, slot, tallies, float(of_row.mean()))
+    sizes = Sizes(adds, int(adds.sum()), of_row, stratum_of, slot, tallies, float(of_row.mean()))
     _fill_tallies(sets, sizes)
     return sizes
 
@@ -116,13 +118,13 @@ def grows_with_size(sets: RowSets, sizes: Sizes, tally: Tally, n_seen: int, item
     hold too: then they are just the range of goods.
     """
     n, b = sets.n_rows, sets.sizes[item]
-    if item >= sizes.n_plain:
+    if not sizes.adds[item]:
         return False
-    clearly, cells = 2 * math.log(sizes.n_plain) + 4, 0  # a deviance that few reach by chance
+    clearly, cells = 2 * math.log(sizes.n_adding) + 4, 0  # a deviance that few reach by chance
     n_bundled = bundled = bundled_anywhere = 0
     for other in tally.seen[:n_seen]:
         c, a = tally.counts[other], sets.sizes[other]
-        if other < sizes.n_plain and other != item:
+        if sizes.adds[other] and other != item:
             cells += c
             expected = a * b / n
             may_be = (c - expected) ** 2 > clearly * expected * (1 - a / n) * (1 - b / n)  # no logs
@@ -130,7 +132,7 @@ def grows_with_size(sets: RowSets, sizes: Sizes, tally: Tally, n_seen: int, item
                 n_bundled += 1
                 bundled, bundled_anywhere = bundled + c, bundled_anywhere + a
     outside = sizes.typical * n - b - cells
-    is_wide = n_bundled > _LEAST_BUNDLE and sizes.n_plain >= _LEAST_RANGE
+    is_wide = n_bundled > _LEAST_BUNDLE and sizes.n_adding >= _LEAST_RANGE
     if is_wide and 2 * (bundled_anywhere - bundled) > outside:
         return True
     expected = (sizes.typical * n - b - bundled_anywhere) * b / n
@@ -142,7 +144,8 @@ def by_stratum(
     sets: RowSets, sizes: Sizes, tally: Tally, items: np.ndarray, less: int, out: np.ndarray
 ) -> None:
     """The rows that hold `items`: by their stratum, and by that with `less` items taken out."""
-    slot = 0 if len(items) == 0 else sizes.slot[items[0]] if len(items) == 1 else -1
+    is_single = len(items) == 1 and not is_interval(items[0])
+    slot = 0 if len(items) == 0 else sizes.slot[items[0]] if is_single else -1
     is_known = slot >= 0 and (less <= 1 or len(items) == 0)
     for which in range(2):
         for stratum in range(out.shape[1]):
@@ -193,7 +196,7 @@ def deviances_given_size(
     for k in range(len(itemsets)):
         less = 0
         for item in itemsets[k, OTHER]:
-            less += 0 <= item < sizes.n_plain
+            less += item >= 0 and sizes.adds[plain_item(item)]
         for which in range(REST + 1):
             items = itemsets[k, which][: length_of(itemsets[k, which])]
             by_stratum(sets, sizes, tally, items, less, rows[which])

@@ -1,0 +1,185 @@
+"""The cells of a delimited table, as numbers, truth values or text."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow._spelling import setting
+from pymoo_sparrow.data.files.cells import EXACT_FLOATS, as_numbers, decimal_mark
+from pymoo_sparrow.data.files.rows import Row, filled, holds_rows, is_remark, refuse_stray_quote
+from pymoo_sparrow.data.files.source import AmbiguousData
+from pymoo_sparrow.data.names import Names
+
+_PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??)", re.ASCII)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+_CLOSING_ROWS = 5
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """A column's distinct texts, and each row's place among them, or -1."""
+
+    texts: list[str]
+    codes: np.ndarray
+
+    def rows_where(self, chosen: list[bool]) -> np.ndarray:
+        return np.array([*chosen, False])[self.codes]
+
+    def typed(self, rows: Any, decimal: str, is_text: bool) -> Any:
+        """Of these rows: numbers where every cell spells one, and otherwise text."""
+        codes, texts = self.codes[rows], self.texts
+        if len(codes) < len(self.codes):
+            used = np.bincount(codes + 1, minlength=len(texts) + 1)[1:].tolist()
+            texts = [text if count else "" for text, count in zip(texts, used, strict=True)]
+        if not is_text and (numbers := as_numbers(texts, decimal)) is not None:
+            return np.append(numbers, np.nan)[codes]
+        if not is_text and all(text.lower() in ("true", "false", "") for text in texts):
+            truths = [text.lower() == "true" if text else None for text in [*texts, ""]]
+            return pd.array(truths, "boolean")[codes]
+        mapping, levels = pd.factorize(np.array([text or None for text in texts], dtype=object))
+        return pd.Categorical.from_codes(np.append(mapping, -1)[codes], levels)
+
+
+_Cells = np.ndarray | _Texts
+
+
+def _is_blank(cells: _Cells) -> np.ndarray:
+    if isinstance(cells, _Texts):
+        return ~cells.rows_where(list(map(bool, cells.texts)))
+    return np.isnan(cells)
+
+
+@dataclass
+class TextTable:
+    """What is left of `file`, under a `header` that has been read."""
+
+    file: IO[str]
+    sep: str
+    names: list[str]
+    header: Row
+    notes: list[str]
+
+    def read(self, body: list[Row], decimal: str | None, text_columns: Names) -> pd.DataFrame:
+        """`body` is the first of its rows."""
+        is_text = [bool(text_columns.matching(name)) for name in self.names]
+        columns = zip(is_text, zip_longest(*body, fillvalue=""), strict=False)
+        firsts = [set() if as_text else set(cells) for as_text, cells in columns]
+        marked = {cell for cells in firsts for cell in cells if "." in cell or "," in cell}
+        decimal = decimal or decimal_mark(sorted(marked), self.sep == ",")
+        if decimal == ",":
+            self.notes.append("Numbers have decimal commas.")
+        numeric = {
+            k
+            for k, cells in enumerate(firsts)
+            if decimal == "." and any(cells) and all(map(_PLAIN_NUMBER.fullmatch, cells))
+        }
+        cells = self._parse(numeric)
+        furniture = self._furniture(cells)
+        rows = np.flatnonzero(~furniture) if furniture.any() else slice(None)
+        typed = {}
+        for k, name in enumerate(self.names):
+            own, cells[k] = cells[k], np.empty(0)
+            typed[name] = (
+                own.typed(rows, decimal, is_text[k]) if isinstance(own, _Texts) else own[rows]
+            )
+        return pd.DataFrame(typed, copy=False)
+
+    def _parse(self, numeric: set[int]) -> list[_Cells]:
+        """Texts, but for those `numeric` columns that stay so to the end."""
+        start, width = self.file.tell(), len(self.names)
+        *columns, spare = (values for _, values in self._read_csv(numeric).items())
+        # pandas types each chunk by itself, so above a late word it has made "1.10" a number.
+        if mixed := {k for k in numeric if k < width and columns[k].dtype.kind not in "iuf"}:
+            del columns
+            self.file.seek(start)
+            return self._parse(numeric - mixed)
+        cells = [
+            one.to_numpy() if k in numeric else self._texts(one, k) for k, one in enumerate(columns)
+        ]
+        if len(overflow := np.flatnonzero(spare.notna())):
+            raise self._too_long(f"data row {overflow[0] + 1:,}")
+        return cells
+
+    def _read_csv(self, numeric: set[int]) -> pd.DataFrame:
+        # One spare column shows a row with too many cells, which pandas might cut silently.
+        columns = range(len(self.names) + 1)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+                warnings.simplefilter("error", pd.errors.ParserWarning)
+                return pd.read_csv(
+                    self.file,
+                    sep=r"\s+" if self.sep == " " else self.sep,
+                    names=columns,
+                    index_col=False,
+                    skipinitialspace=True,
+                    dtype=dict.fromkeys(set(columns) - numeric, str),
+                    keep_default_na=False,
+                    na_values={k: ["", "?"] if k in numeric else [""] for k in columns},
+                    **EXACT_FLOATS,
+                )
+        except pd.errors.ParserWarning:
+            raise self._too_long("data row 1") from None
+        except pd.errors.ParserError as error:
+            cause = str(error).rpartition("error: ")[2].strip()
+        if "read(nbytes)" in cause:  # pandas loses Ctrl-C, though no other error of reading
+            raise KeyboardInterrupt
+        if "EOF inside string" in cause:
+            refuse_stray_quote(self.file, self.sep, None)
+        if line := re.search(r"fields in line (\d+)", cause):
+            raise self._too_long(f"data row {int(line[1]):,}")
+        raise ValueError(f"the rows under the header do not form a table: {cause}")
+
+    def _too_long(self, row: str) -> AmbiguousData:
+        return AmbiguousData(
+            f"{row} has more than the table's {len(self.names):,} cells: quote the cell that holds "
+            f"a separator or, if the rows are baskets, say {setting('shape', 'baskets')}"
+        )
+
+    def _texts(self, values: pd.Series, place: int) -> _Texts:
+        codes, found = pd.factorize(values)
+        texts = found.tolist()
+        for text in texts:
+            if "\n" in text and holds_rows(text, self.sep, place, len(self.names)):
+                refuse_stray_quote(self.file, self.sep, text)
+        return _Texts([text.strip() for text in texts], codes.astype(np.int32))
+
+    def _furniture(self, columns: list[_Cells]) -> np.ndarray:
+        """Which rows are empty, comments, repeats of the header, or totals under the table."""
+        first = columns[0]
+        alone = np.ones(len(_is_blank(first)), bool)  # nothing stands after the first cell
+        for cells in columns[1:]:
+            alone &= _is_blank(cells)
+        drop = alone & _is_blank(first)
+        if isinstance(first, _Texts):
+            drop |= alone & first.rows_where(list(map(is_remark, first.texts)))
+        if len(filled(self.header)) > 1:
+            repeats = ~drop
+            for cells, name in zip(columns, self.header, strict=False):
+                if name and repeats.any():
+                    repeats &= self._equals(cells, name)
+            drop |= repeats
+        for row in np.flatnonzero(~drop)[:0:-1][:_CLOSING_ROWS] if self.header else ():
+            if not (lead := self._closing(columns, row, alone[row])):
+                break
+            self.notes.append(f"Skipped the closing row {lead!r:.50}.")
+            drop[row] = True
+        return drop
+
+    @staticmethod
+    def _equals(cells: _Cells, text: str) -> Any:
+        return isinstance(cells, _Texts) and cells.rows_where([one == text for one in cells.texts])
+
+    def _closing(self, columns: list[_Cells], row: int, is_alone: bool) -> str | None:
+        """The words that make a row a total or a remark, if it is one."""
+        cells = next(one for one in columns if not _is_blank(one)[row])
+        if not isinstance(cells, _Texts) or np.count_nonzero(cells.codes == cells.codes[row]) > 1:
+            return None
+        lead = cells.texts[cells.codes[row]]
+        is_remark = is_alone and len(columns) > 2 and " " in lead
+        return lead if is_remark or _TOTAL.fullmatch(lead) else None

@@ -1,0 +1,209 @@
+"""Columns that each say whether a row holds an item: 0 and 1, yes and no, ticks or quantities."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow.data.files.cells import is_gap, number, value_text
+from pymoo_sparrow.data.names import listed
+from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_pairs
+from pymoo_sparrow.data.shapes.profiles import Profile, distinct_cells, is_numeric
+from pymoo_sparrow.data.shapes.words import CROSSES, FALSE, NO, TRUE, YES
+
+# Beside a plain no, a blank is a question that was not answered. So many are slips.
+_STRAY_BLANKS = 0.02
+# The share of a column's cells that may be words or negative numbers.
+_STRAY_CELLS = 0.05
+# How many columns make a sheet of items, if such a share of their cells says no: by themselves,
+# beside fewer other columns, and beside any number. A table's own few flags keep both values.
+_ALONE, _BESIDE_FEWER, _BESIDE_ANY = ((5, 0.6), (3, 0.7)), (5, 0.6), (8, 2 / 3)
+
+
+class _Kind(Enum):
+    DIGITS = auto()  # 0 and 1, or true and false
+    TICKS = auto()
+    WORDS = auto()
+    QUANTITIES = auto()
+    FRACTIONS = auto()
+
+
+class _Marks(NamedTuple):
+    kind: _Kind
+    amounts: np.ndarray  # by row; 0 for no
+    n_unanswered: int
+    tick: str | None = None  # if it is a word of its own
+
+    @property
+    def share_absent(self) -> float:
+        return 1 - np.count_nonzero(self.amounts > 0) / len(self.amounts)
+
+
+def _amounts(texts: list[str], item: Hashable) -> tuple[np.ndarray, list[str]]:
+    """What each distinct text says, with NaN for a blank; and those that say nothing clear."""
+    words, own = [text.casefold() for text in texts], str(item).casefold()
+    has_yes = any(word in YES or word in TRUE for word in words)
+    amounts, unclear = np.full(len(texts), np.nan), []
+    for k, word in enumerate(words):
+        if word in NO or word in FALSE or word in CROSSES:
+            amounts[k] = word in CROSSES and not has_yes
+        elif (value := number(word, ".")) is not None:
+            amounts[k] = value
+        elif word in YES or word in TRUE or word == own:
+            amounts[k] = 1
+        elif not is_gap(word):
+            unclear.append(k)
+    if len({words[k] for k in unclear}) == 1 and not (amounts > 0).any():  # a tick of its own
+        is_plain = all(words[k] in ("0", "-") for k in np.flatnonzero(amounts == 0))
+        amounts[unclear], unclear = (1, []) if is_plain else (np.nan, unclear)
+    return amounts, [texts[k] for k in unclear]
+
+
+def _marks(column: Profile) -> _Marks | None:
+    cells, kind, tick = column.numbers, _Kind.DIGITS, None
+    n_strays = 0
+    if cells is None:
+        if column.holds_lists or column.is_date or len(column.texts) > 100:
+            return None
+        amounts, unclear = _amounts(column.texts, column.name)
+        cells = np.append(amounts, np.nan)[column.codes]
+        n_strays = sum(column.counts[column.texts.index(text)] for text in unclear)
+        words = {text.casefold() for text in column.texts if number(text, ".") is None}
+        words = {word for word in words - TRUE - FALSE if not is_gap(word)}
+        if words - set(map(str.casefold, unclear)):
+            kind = _Kind.WORDS if words & (NO | CROSSES) and (cells == 0).any() else _Kind.TICKS
+        if kind is _Kind.TICKS and not (unclear or words & (YES | CROSSES)):
+            tick = column.texts[int(np.nanargmax(amounts))]
+    blanks = np.isnan(cells)
+    amounts = np.where(blanks, 0, cells)
+    n_strays += int(np.count_nonzero(amounts < 0))
+    n_held, n_above_one = np.count_nonzero(amounts > 0), np.count_nonzero(amounts > 1)
+    if n_strays > max(_STRAY_CELLS * len(cells), len(cells) > 20) or np.isinf(amounts).any():
+        return None
+    if n_held == len(cells) > 3 and (n_above_one or tick):
+        return None  # what every row has is a measurement, or a constant
+    if (amounts % 1).any():
+        kind = _Kind.FRACTIONS
+    elif 4 * n_above_one > n_held:
+        kind = _Kind.QUANTITIES
+    has_no = kind is not _Kind.TICKS and (cells == 0).any()
+    return _Marks(kind, amounts, int(blanks.sum() * has_no), tick)
+
+
+def _without_total(found: dict[Any, _Marks]) -> dict[Any, _Marks]:
+    """Less a column that adds up the others."""
+    total = sum(one.amounts for one in found.values())
+    n_held = sum((one.amounts > 0).astype(int) for one in found.values())
+    return {
+        name: one
+        for name, one in found.items()
+        if len(found) < 4
+        or one.amounts.max() < 2
+        or not (
+            (2 * one.amounts == total).all() or (one.amounts == n_held - (one.amounts > 0)).all()
+        )
+    }
+
+
+def _is_sheet(marks: Sequence[_Marks], fewest: int, least_absent: float) -> bool:
+    """Whether there are enough columns, and enough of their cells say no."""
+    varied = [one for one in marks if 0 < one.share_absent < 1] or marks
+    n_cells = sum(len(one.amounts) for one in marks)
+    if len(varied) < fewest or sum(one.n_unanswered for one in marks) > _STRAY_BLANKS * n_cells:
+        return False
+    return sum(one.share_absent for one in varied) >= least_absent * len(varied)
+
+
+def _are_one_hot(marks: Sequence[_Marks]) -> bool:
+    """Digits and ticks are items however common, if there is nothing else."""
+    if any(one.kind in (_Kind.WORDS, _Kind.FRACTIONS) for one in marks):
+        return False
+    n_held = sum(int((one.amounts > 0).sum()) for one in marks)
+    n_above_one = sum(int((one.amounts > 1).sum()) for one in marks)
+    is_sparse = 5 * n_held <= sum(len(one.amounts) for one in marks)
+    return (4 * n_above_one <= n_held or is_sparse) and _is_sheet(marks, 1, 0)
+
+
+def _beside_others(found: dict[Any, _Marks], n_columns: int) -> dict[Any, _Marks]:
+    """Among flags, a count of children is a column; among quantities, it cannot be told apart."""
+    quantities = [one for one in found.values() if one.kind is _Kind.QUANTITIES]
+    least_absent = 0.25 if 2 * len(quantities) >= len(found) else np.inf
+    chosen = {
+        name: one
+        for name, one in found.items()
+        if one.kind is not _Kind.FRACTIONS
+        and (one.kind is not _Kind.QUANTITIES or one.share_absent >= least_absent)
+    }
+    marks = list(chosen.values())
+    outnumber = 2 * sum(0 < one.share_absent < 1 for one in marks) > n_columns
+    fits = _is_sheet(marks, *_BESIDE_ANY) or (outnumber and _is_sheet(marks, *_BESIDE_FEWER))
+    return chosen if fits else {}
+
+
+def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[Any, Hashable]:
+    """The columns that are flags, each with its item. `n_others` stand beside `columns`."""
+    marked = {one.name: own for one in columns if (own := _marks(one)) is not None}
+    found = _without_total(marked)
+    marks, n_ordinary = list(found.values()), n_others + len(columns) - len(marked)
+    if insist:
+        numeric = {one.name: one.name for one in columns if is_numeric(one.sample)}
+        return numeric | _items(marked)
+    if not n_ordinary and (_are_one_hot(marks) or any(_is_sheet(marks, *way) for way in _ALONE)):
+        return _items(found)
+    # Weka's "t" beside other columns keeps Weka's labels, such as "tea=t".
+    texts = {one.name: one.texts for one in columns if one.name in found and one.numbers is None}
+    found = {name: one for name, one in found.items() if texts.get(name) != ["t"]}
+    return _items(_beside_others(found, n_others + len(columns)))
+
+
+def _items(found: Mapping[Any, _Marks]) -> dict[Any, Hashable]:
+    """A column's item is its heading, unless its ticks spell a name that no other column's do."""
+    n_columns = Counter(one.tick for one in found.values())
+    return {
+        name: one.tick if one.tick and n_columns[one.tick] == 1 and one.tick not in found else name
+        for name, one in found.items()
+    }
+
+
+def flag_cells(series: pd.Series, item: Hashable) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The rows that hold the item, their amounts, and the cells that were taken for a no."""
+    rows, strays = None, list[str]()
+    if isinstance(series.dtype, pd.SparseDtype) and not series.dtype.fill_value > 0:
+        rows, cells = series.array.sp_index.indices, series.array.sp_values.astype(float)
+    elif is_numeric(series):
+        cells = series.to_numpy(float, na_value=np.nan)
+    else:
+        codes, found = distinct_cells(series)
+        texts = list(map(value_text, found))
+        amounts, strays = _amounts(texts, item)
+        cells, unclear = np.append(amounts, np.nan)[codes], set(strays)
+        n_strays = np.count_nonzero(np.array([*(text in unclear for text in texts), False])[codes])
+        if n_strays > max(2 * _STRAY_CELLS * len(cells), len(cells) > 20):
+            raise ValueError(
+                f"column {series.name!r} holds text such as {strays[0]!r:.30}, so it is no flag"
+            )
+    strays += map(value_text, np.unique(cells[cells < 0]))
+    held = cells > 0
+    return np.flatnonzero(held) if rows is None else rows[held], cells[held], strays
+
+
+def from_flags(
+    frame: pd.DataFrame, items: Mapping[Any, Hashable], amounts: bool, notes: list[str]
+) -> ItemRows:
+    """`items` has each flag's column and its item."""
+    rows, quantities, strays, held_items = [], [], [], []
+    for name, series in frame.items():
+        if name in items:
+            held, own, odd = flag_cells(series, items[name])
+            rows.append(held.astype(np.int32))
+            quantities.append(own if amounts else np.empty(0))
+            strays += [f"{text!r:.30} in {name}" for text in odd]
+            held_items.append(items[name])
+    if strays:
+        notes.append(f"Taken as absent among the flags: {listed(strays, 6)}.")
+    ids = np.arange(len(rows), dtype=np.int32).repeat([len(part) for part in rows])
+    values = np.concatenate(quantities) if amounts else None
+    return from_pairs(np.concatenate(rows), ids, len(frame), held_items, values)

@@ -1,0 +1,166 @@
+"""Columns in which a cell lists several items."""
+
+import json
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from pymoo_sparrow.data.files.cells import is_gap, number
+from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_baskets, from_pairs, respelled
+from pymoo_sparrow.data.shapes.profiles import Profile, distinct_cells
+
+#: Stands for the separator of cells that are lists themselves, or spell them in brackets.
+BRACKETS = "[]"
+_SEPARATORS = ("|", ";", "\n", "\t", "\N{IDEOGRAPHIC COMMA}", "\N{FULLWIDTH COMMA}", ",")
+_IN_NAMES_TOO = ("/", "+", "&", " ")  # and so these need more proof
+_BRACKETED = re.compile(
+    r"(?:c|frozenset|set|list|array)?\(?(\[.*\]|\{.*\}|(?<=\().*(?=\)))\)?", re.DOTALL
+)
+_ELEMENT = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,;\s](?:[^,;]*[^,;\s])?)""")
+_GLANCE = 1000  # distinct cells
+# The share of the parts that must move about, as items do and the parts of an address do not.
+_MOBILE, _SURELY_MOBILE = 0.55, 0.9
+
+
+@cache
+def _outside_brackets(sep: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:[(\[][^()\[\]]*+[)\]]|[^{re.escape(sep)}])++")
+
+
+def _unescaped(text: str) -> str:
+    if "\\" in text:
+        with suppress(ValueError):
+            return json.loads('"' + text.replace("\\'", "'") + '"')
+    return text
+
+
+def parts_of(text: str, sep: str) -> list[str]:
+    """A cell's items. "tea (black, loose)" is one."""
+    if sep == BRACKETS:
+        inside = match[1].strip("[]{}") if (match := _BRACKETED.fullmatch(text)) else text
+        parts = [_unescaped(one[1] or one[2] or one[3] or "") for one in _ELEMENT.finditer(inside)]
+    elif "(" in text or "[" in text:
+        parts = _outside_brackets(sep).findall(text)
+    else:
+        parts = text.split(sep)
+    parts = [own for part in parts if (own := _bare(part))]
+    return (
+        []
+        if len(parts) == 1 and parts[0] == text and is_gap(text) and text.lower() != "none"
+        else parts
+    )
+
+
+def _bare(part: str) -> str:
+    part = part.strip()
+    return part[1:-1].strip() if len(part) > 1 and part[0] == part[-1] in "'\"" else part
+
+
+def _mobility(lists: list[list[str]]) -> float:
+    """The share of the parts of longer lists that also stand alone, or at an end and elsewhere."""
+    longer = [parts for parts in lists if len(parts) > 1]
+    mobile = {parts[0] for parts in lists if len(parts) == 1}
+    mobile |= {parts[0] for parts in longer} & {one for parts in longer for one in parts[1:]}
+    mobile |= {parts[-1] for parts in longer} & {one for parts in longer for one in parts[:-1]}
+    every = list(chain.from_iterable(longer))
+    return sum(one in mobile for one in every) / len(every) if every else 0.0
+
+
+def _splits_names(lists: list[list[str]]) -> bool:
+    """Whether some part is always followed by one other, as "black" by "tea"."""
+    parts, pairs = Counter(chain.from_iterable(lists)), Counter(chain(*map(pairwise, lists)))
+    return any(count >= 5 and count == parts[first] for (first, _), count in pairs.items())
+
+
+def _are_items(lists: list[list[str]], sep: str, is_alone: bool) -> bool:
+    mobility, sizes = _mobility(lists), set(map(len, lists))
+    n_longer = sum(len(parts) > 1 for parts in lists)
+    if sep in _SEPARATORS:
+        if is_alone:
+            return mobility > _MOBILE or 3 * n_longer > len(lists)
+        repeats = sum(len(set(parts)) < len(parts) for parts in lists)
+        return (
+            mobility > _MOBILE and n_longer >= max(3, 0.1 * len(lists)) and 3 * repeats < n_longer
+        )
+    if (
+        mobility < (_MOBILE if is_alone else _SURELY_MOBILE)
+        or max(sizes) < 3
+        or _splits_names(lists)
+    ):
+        return False
+    parts = set(chain.from_iterable(lists))
+    if is_alone:
+        return 2 * n_longer > len(lists) or len(lists) > 2 * len(parts)
+    alone = {own[0] for own in lists if len(own) == 1}
+    are_sets = all(len(set(own)) == len(own) for own in lists)
+    return are_sets and len(lists) > 3 * len(parts) and 2 * len(alone) > len(parts)
+
+
+def _are_bracketed(texts: list[str]) -> bool:
+    """Not so ranges or points, which are always two numbers."""
+    if sum(_BRACKETED.fullmatch(text) is not None for text in texts) < 0.9 * len(texts):
+        return False
+    lists = [parts_of(text, BRACKETS) for text in texts]
+    if len(set(map(len, lists))) == 1 and not any(mark in "".join(texts) for mark in "'\""):
+        return len(lists[0]) > 1 and all(number(one, ".") is None for one in lists[0])
+    return not any(re.search(r"""['"]\s*:""", text) for text in texts)  # nor objects
+
+
+def find_separator(column: Profile, is_alone: bool, insist: bool = False) -> str | None:
+    """What stands between a column's items, if it lists any. `is_alone`: it has nothing beside."""
+    if column.holds_lists:
+        return BRACKETS
+    if not (column.is_text or insist):
+        return None
+    texts = [text for text in column.texts[:_GLANCE] if not is_gap(text)]
+    if texts and texts[0][-1] in ")]}" and _are_bracketed(texts):
+        return BRACKETS
+    everything = "".join(texts)
+    strong = [sep for sep in _SEPARATORS if sep in everything]
+    present = strong + [sep for sep in _IN_NAMES_TOO if sep in everything]
+    if not insist and present:
+        numbers = (
+            number(text, ".") is not None or number(text, ",") is not None for text in texts[:50]
+        )
+        present = [] if all(numbers) else present
+    found: dict[str, tuple[float, bool]] = {}
+    for sep in (strong or present) if insist else present:
+        if sep in _IN_NAMES_TOO and (found or not (insist or is_alone or len(texts) > 20)):
+            break
+        lists = [parts_of(text, sep) for text in texts]
+        if insist or _are_items(lists, sep, is_alone):
+            found[sep] = round(_mobility(lists), 1), len(set(map(len, lists))) > 1
+    return max(found, key=found.__getitem__, default="," if insist else None)
+
+
+def from_lists(series: pd.Series, sep: str, prefix: str = "") -> ItemRows:
+    """Each distinct text is split once."""
+    try:
+        codes, found = distinct_cells(series)
+    except (TypeError, NotImplementedError):
+        codes, found = np.arange(len(series)), series.tolist()
+
+    def items_in(cell: Any) -> Any:
+        if isinstance(cell, str):
+            return parts_of(cell.strip(), sep)
+        if isinstance(cell, float) and cell.is_integer():
+            return [str(int(cell))]
+        return cell if types.is_list_like(cell) else [cell]
+
+    rows = from_baskets([*map(items_in, found), []])
+    rows = _taken(rows, np.where(codes < 0, len(found), codes))
+    if not any(map(types.is_list_like, found)):
+        rows = respelled(rows, as_numbers=True)
+    return rows._replace(items=[f"{prefix}{item}" for item in rows.items]) if prefix else rows
+
+
+def _taken(rows: ItemRows, chosen: np.ndarray) -> ItemRows:
+    entries = rows.matrix()[chosen].tocoo()
+    return from_pairs(entries.row, entries.col, len(chosen), rows.items)

@@ -1,0 +1,232 @@
+"""Whether rows are lines of baskets, and which columns then name the basket and the item."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from pymoo_sparrow._spelling import setting, settings
+from pymoo_sparrow.data.files.source import AmbiguousData
+from pymoo_sparrow.data.names import find_columns, listed
+from pymoo_sparrow.data.shapes.identifiers import (
+    FEW_ROWS,
+    is_named_like_basket,
+    is_named_like_id,
+    is_named_like_item,
+)
+from pymoo_sparrow.data.shapes.profiles import Profile, indexable
+from pymoo_sparrow.options.data import Reading
+
+# Lines that are looked at, and the columns of the widest export.
+_MOST_LINES, _MOST_COLUMNS = 200_000, 100
+_FEWEST_BASKETS, _LEAST_LINES_EACH = 10, 1.15
+_NARROW = 4  # columns: so few leave little else to mine
+_MANY_ITEMS = 10
+# If each basket has such a share of all the items, it is a panel: each country has every year.
+_PANEL = 0.7
+
+
+class LongForm(NamedTuple):
+    ids: list[Any]
+    item: Any
+
+
+def filled_down(ids: pd.Series) -> pd.Series:
+    """A report names each basket only on its first line."""
+    given = ids.notna()
+    if given.all() or not given.iloc[0] or not ids[given].is_unique:
+        return ids
+    return ids.ffill()
+
+
+class _Column:
+    """A column's lines as numbers, with one more number for blanks."""
+
+    def __init__(self, profile: Profile, lines: pd.Series) -> None:
+        self.profile, self.name, self.lines = profile, profile.name, lines
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        lines = indexable(self.lines)
+        is_label = self.profile.has_codes or self.is_named or self.profile.is_whole
+        return pd.factorize(filled_down(lines) if is_label else lines, use_na_sentinel=False)[0]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes)
+
+    @property
+    def is_named(self) -> bool:
+        return is_named_like_basket(self.name) or is_named_like_id(self.name)
+
+    @property
+    def is_wordy(self) -> bool:
+        return self.profile.is_text and not self.profile.has_codes
+
+    @cached_property
+    def is_together(self) -> bool:
+        return int(np.count_nonzero(np.diff(self.codes))) < 1.05 * len(self.counts)
+
+
+def _n_pairs(first: _Column, second: np.ndarray) -> int:
+    return len(pd.unique(first.codes * (int(second.max()) + 1) + second))
+
+
+class _Pair:
+    def __init__(self, basket: _Column, item: _Column, n_columns: int) -> None:
+        self.basket, self.item, self.n_columns = basket, item, n_columns
+        self.n_lines, self.n_baskets = len(basket.codes), len(basket.counts)
+
+    @cached_property
+    def n_repeats(self) -> int:
+        return self.n_lines - _n_pairs(self.basket, self.item.codes)
+
+    @cached_property
+    def avoids_repeats(self) -> bool:
+        """Whether a basket repeats an item far less often than it would by chance."""
+        if 4 * self.n_repeats > self.n_lines:
+            return False
+        shuffled = np.random.default_rng(0).permutation(np.sort(self.item.codes))
+        return self.n_lines - _n_pairs(self.basket, shuffled) >= 8 + 3 * self.n_repeats
+
+    @cached_property
+    def counts_lines(self) -> bool:
+        """Whether the items are each basket's first, second, and so on, or steps in time."""
+        if not self.item.profile.is_whole:  # then the n-th line always has the same item
+            place = pd.Series(self.basket.codes).groupby(self.basket.codes).cumcount().to_numpy()
+            return _n_pairs(self.item, place) <= 1.2 * len(self.item.counts) < self.n_baskets
+        values = self.item.lines.to_numpy(float, na_value=np.nan)
+        order = np.lexsort((values, self.basket.codes))
+        steps = np.diff(values[order])[np.diff(self.basket.codes[order]) == 0]
+        return len(steps) > 3 and np.unique(steps, return_counts=True)[1].max() > 0.6 * len(steps)
+
+    @property
+    def is_named(self) -> bool:
+        return is_named_like_basket(self.basket.name) and is_named_like_item(self.item.name)
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the two could not have each other's parts."""
+        return self.is_named or (self.item.is_wordy and not self.basket.is_wordy)
+
+    def fits(self) -> bool:
+        basket, item, n_items = self.basket, self.item, len(self.item.counts)
+        is_pair, n_later = self.n_columns == 2, self.n_lines - self.n_baskets
+        if self.is_named and (is_pair or self.n_baskets > FEW_ROWS):
+            return is_pair or (2 * self.n_repeats < 1.9 * n_later and not self.counts_lines)
+        if n_items < 3 or self.n_lines - self.n_repeats > _PANEL * self.n_baskets * n_items:
+            return False
+        is_narrow = self.n_columns <= _NARROW
+        is_label = basket.is_named or basket.profile.has_codes or basket.is_together
+        if self.n_baskets < _FEWEST_BASKETS:
+            return is_pair and self.is_clear and is_label and self.n_repeats == 0
+        if not item.profile.is_text and not is_named_like_item(item.name):
+            could_be_codes = self.n_columns <= 3 and n_items >= _MANY_ITEMS and is_label
+            if not (could_be_codes or item.profile.has_codes) or basket.is_wordy:
+                return False
+            has_proof = self.avoids_repeats or (is_pair and basket.is_together)
+            return has_proof and 5 * self.n_repeats < n_later and not self.counts_lines
+        if basket.is_wordy and not (is_narrow or basket.is_named):
+            return False
+        is_surely_label = basket.is_together and (basket.is_named or basket.profile.has_codes)
+        seldom_repeats = n_items >= _MANY_ITEMS and 4 * self.n_repeats < n_later
+        is_likely = seldom_repeats and (is_surely_label or (is_label and is_narrow))
+        return (is_likely or self.avoids_repeats) and not self.counts_lines
+
+    def merit(self) -> tuple[Any, ...]:
+        basket, item = self.basket, self.item
+        is_label = basket.is_named or basket.profile.has_codes or basket.is_together
+        return (
+            self.is_named,
+            not basket.is_wordy,
+            not is_named_like_item(basket.name),
+            is_label,
+            item.is_wordy,
+            basket.is_together,
+            self.n_baskets,
+            len(item.counts),
+        )
+
+
+def _may_name_baskets(column: _Column, n_columns: int) -> bool:
+    profile = column.profile
+    if not (profile.is_text or profile.is_whole):
+        return False
+    if n_columns > 2 and len(profile.counts) < _FEWEST_BASKETS:
+        return False
+    least = 1 if n_columns == 2 and column.is_named else _LEAST_LINES_EACH
+    return len(column.codes) > least * len(column.counts) and len(column.counts) > 1
+
+
+def _may_name_items(profile: Profile, n_columns: int) -> bool:
+    is_named = is_named_like_item(profile.name)
+    if profile.is_whole:
+        return is_named or profile.has_codes or n_columns <= 3
+    return profile.is_text and (is_named or len(profile.counts) > 2)
+
+
+class _Readings:
+    """The ways in which a frame could be lines of baskets, the likeliest first."""
+
+    def __init__(self, frame: pd.DataFrame, profiles: Sequence[Profile]) -> None:
+        lines, n_columns = frame.iloc[:_MOST_LINES], len(profiles)
+        able = profiles if n_columns <= _MOST_COLUMNS else []
+        self.columns = [_Column(one, lines[one.name]) for one in able if not one.holds_lists]
+        items = [one for one in self.columns if _may_name_items(one.profile, n_columns)]
+        baskets = [one for one in self.columns if items and _may_name_baskets(one, n_columns)]
+        pairs = (
+            _Pair(one, item, n_columns) for one in baskets for item in items if one is not item
+        )
+        self.pairs = sorted(filter(_Pair.fits, pairs), key=_Pair.merit, reverse=True)
+
+    def advice(self) -> str:
+        best = self.pairs[0]
+        others: list[Any] = [
+            pair.basket.name
+            for pair in self.pairs[1:]
+            if pair.item is best.item and pair.merit()[:4] == best.merit()[:4]
+        ]
+        for date in (one for one in self.columns if one.profile.is_date):
+            n_visits = _n_pairs(best.basket, date.codes)
+            if 1.3 * best.n_baskets < n_visits < best.n_lines / _LEAST_LINES_EACH:
+                others.insert(0, [best.basket.name, date.name])
+        told = settings(id=best.basket.name, item=best.item.name)
+        ways = " or ".join(setting("id", one) for one in others[:2])
+        return f"{told} (or, for other baskets, {ways})" if others else told
+
+
+def find_long_form(frame: pd.DataFrame, profiles: Sequence[Profile]) -> LongForm | None:
+    """None for a table. Where it could be either, or other columns could be meant, it asks."""
+    readings = _Readings(frame, profiles)
+    if not readings.pairs:
+        return None
+    best = readings.pairs[0]
+    if len(profiles) == 2 and best.is_clear:
+        return LongForm([best.basket.name], best.item.name)
+    raise AmbiguousData(
+        "the rows look like lines of baskets: name the column(s) that identify a basket and the "
+        f"item column, as in {readings.advice()}; or say {setting('shape', 'table')}. "
+        f"The columns are {listed(frame.columns)}"
+    )
+
+
+def named_long_form(frame: pd.DataFrame, profiles: Sequence[Profile], reading: Reading) -> LongForm:
+    """As the options say; where they leave a column open, it is the only one that could be."""
+    ids = find_columns("id", reading.id, frame.columns)
+    item = find_columns("item", reading.item, frame.columns)
+    rest = [name for name in frame.columns if name not in ids + item]
+    if len(rest) == 1 and (ids or item):
+        ids, item = ids or rest, item or rest
+    if ids and len(item) == 1 and item[0] not in ids:
+        return LongForm(ids, item[0])
+    readings = _Readings(frame, profiles)
+    if len(rest) == frame.shape[1] == 2:
+        pair = [(one.basket.name, one.item.name) for one in readings.pairs] or [tuple(rest)]
+        return LongForm([pair[0][0]], pair[0][1])
+    example = f", as in {readings.advice()}" if readings.pairs else ""
+    raise ValueError(
+        f"the long shape needs {setting('id')} (one or more columns) and {setting('item')} "
+        f"(one other column){example}; the columns are {listed(frame.columns)}"
+    )
