@@ -13,6 +13,12 @@ def printable(value: Any) -> str:
     return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], str(value))
 
 
+def quoted(value: Any, most: int = 50) -> str:
+    """A cell or a line as a message shows it."""
+    text = str(value)
+    return repr(text if len(text) <= most else text[: most - 3] + "...")
+
+
 def as_json(value: Any, indent: int | None = None) -> str:
     """JSON with its letters as they are, and every unprintable character escaped."""
     text = json.dumps(value, ensure_ascii=False, indent=indent)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.columns.guessing import as_categories, as_meant, as_stored
 from pymoo_sparrow.data.columns.types import Column, Numbers, are_whole
 from pymoo_sparrow.data.files.cells import number
@@ -18,6 +19,7 @@ _MISSING = ("?",)
 _CODE_WORDS = {"zip", "zipcode", "postcode", "postal", "postalcode", "plz", "code", "phone", "id"}
 # With no more values than this, a column is never taken for an identifier.
 _FEW = 20
+_OLDEST = 120
 # Columns are compared on this many rows first, and a column's words sought among this many values.
 _SAMPLE_ROWS, _SAMPLE_LEVELS = 20_000, 200
 
@@ -63,11 +65,12 @@ def _why_a_label(column: Column) -> str | None:
         if n_numbers >= 0.9 * len(first) and not _is_named_like_code(column):
             words = [text for text in column.texts() if number(text, ".") is None]
             if 0 < len(words) <= 3:
-                return f"numbers mixed with text such as {words[0]!r:.30}"
+                return f"numbers mixed with text such as {quoted(words[0])}"
         return "identifiers or free text"
     counts_rows = all_distinct and n_levels > _FEW and _is_whole(column)
     counts_rows = counts_rows and column.levels[-1] - column.levels[0] < n_levels
-    counts_rows = counts_rows and not are_years(*column.levels[[0, -1]])
+    if counts_rows and column.levels[0] > 1:  # a row for each age or year is no count
+        counts_rows = column.levels[-1] > _OLDEST and not are_years(*column.levels[[0, -1]])
     return "row numbers" if counts_rows and (np.diff(column.codes) == 1).all() else None
 
 

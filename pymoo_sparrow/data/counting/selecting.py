@@ -141,11 +141,12 @@ def _arranged(
     columns, lists, lacking = Names(frame.columns), Names(clues.lists), set(may_lack)
     flags, of_table, others = {}, [], []
     for label in labels if not _says_shape(reading) else ():
-        if named := columns.matching(item_named(label, columns.position)):
+        is_condition = isinstance(condition_of(label), OnColumn)
+        fits_table = is_on_table(label, columns) and not is_on_table(label, lists)
+        named = columns.matching(item_named(label, columns.position))
+        if named and not (is_condition and fits_table):
             flags[named[0]] = named[0]
-        elif (is_on_table(label, columns) and not is_on_table(label, lists)) or (
-            label in lacking and isinstance(condition_of(label), OnColumn)
-        ):
+        elif fits_table or (is_condition and label in lacking):
             of_table.append(label)
         else:
             others.append(label)

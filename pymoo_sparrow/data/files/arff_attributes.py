@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.cells import as_dates
 
 #: Text in either kind of quotation marks, in which a backslash escapes.
@@ -77,7 +78,7 @@ def _date_format(java: str) -> str:
             return (run[0][1:-1] or "'" if run[0][0] == "'" else run[0]).replace("%", "%%")
         if (own := _JAVA_FIELDS.get(run[0], _JAVA_FIELDS.get(run[1]))) is None or own in seen:
             raise ValueError(
-                f"the date format {java!r:.40} has a field {run[0]!r:.9} that is not read"
+                f"the date format {quoted(java)} has a field {quoted(run[0])} that is not read"
             )
         seen.add(own)
         return own
@@ -101,5 +102,5 @@ def attribute_of(line: str) -> Attribute:
     if kind == "relational":
         raise ValueError(f"{name!r} is relational: a cell that holds a table is not read")
     if kind not in ("date", "string"):
-        raise ValueError(f"{name!r} has the unknown type {declared!r:.40}")
+        raise ValueError(f"{name!r} has the unknown type {quoted(declared)}")
     return Attribute(name, kind)

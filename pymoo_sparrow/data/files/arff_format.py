@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.arff_attributes import QUOTED, Attribute, attribute_of, tokens_of
 from pymoo_sparrow.data.files.source import Source, check_size, with_weights
 from pymoo_sparrow.data.names import told_apart
@@ -50,7 +51,7 @@ def _attributes(lines: _NumberedLines) -> list[Attribute]:
                 attributes.append(attribute_of(line))
                 check_size(0, len(attributes))
             elif not keyword.startswith(("@relation", "@input", "@output")):
-                raise ValueError(f"@attribute was expected, not {line!r:.40}")
+                raise ValueError(f"@attribute was expected, not {quoted(line)}")
         except ValueError as error:
             raise _invalid(number, error) from None
     raise ValueError("it is not valid ARFF: it has no @data")
@@ -103,7 +104,9 @@ class _Rows:
             codes[self.dense_rows + list(sparse)] = places[:-1]
             values, undeclared = attribute.read(tokens)
             if len(rows := np.flatnonzero(undeclared[codes])):
-                cause = f"{tokens[codes[rows[0]]]!r:.40} is not as {attribute.name!r} was declared"
+                cause = (
+                    f"{quoted(tokens[codes[rows[0]]])} is not as {attribute.name!r} was declared"
+                )
                 raise _invalid(self.numbers[rows[0]], cause)
             is_sparse = attribute.kind == "numeric" and not self.dense
             yield pd.arrays.SparseArray(values[codes], fill_value=0) if is_sparse else values[codes]

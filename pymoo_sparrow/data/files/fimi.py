@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import IO, Any
 
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.source import Lines, Profits, Source
 
 _LINE = re.compile(r"\d++( ++\d++)*+( *+:[\d. -]++:[\d. -]++)?", re.ASCII)
@@ -74,4 +75,4 @@ def _why_no_basket(number: int, line: str) -> str:
     for kind, what in _OTHER_KINDS.items():
         if re.fullmatch(kind, line):
             return f"it holds no baskets, but SPMF's {what}"
-    return f"line {number:,} is not a FIMI or SPMF basket like those above it: {line!r:.60}"
+    return f"line {number:,} is not a FIMI or SPMF basket like those above it: {quoted(line)}"

@@ -10,13 +10,32 @@ from pymoo_sparrow.data.files.source import as_damage
 from pymoo_sparrow.data.names import Names, listed
 
 
-def sheet_as_csv(raw: IO[bytes], wanted: str | None) -> tuple[IO[bytes], str]:
-    """The wanted sheet, or else the largest that is not hidden; and a note on which that is."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def _opened(raw: IO[bytes]) -> tuple[Any, list[Any]]:
+    """The workbook, and those of its sheets that hold cells."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     with as_damage("spreadsheet"):
         book = CalamineWorkbook.from_filelike(raw)
-    sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+    return book, [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+
+
+def every_sheet(raw: IO[bytes]) -> list[list[list[Any]]]:
+    """The rows of each, from the sheet's first. A spreadsheet stores whole numbers as floats."""
+    book, sheets = _opened(raw)
+    with as_damage("spreadsheet"):
+        loaded = (book.get_sheet_by_name(one.name, load_merged_cells=False) for one in sheets)
+        grids = [sheet.to_python(skip_empty_area=False) for sheet in loaded]
+    return [
+        [[int(c) if isinstance(c, float) and c.is_integer() else c for c in row] for row in rows]
+        for rows in grids
+    ]
+
+
+def sheet_as_csv(raw: IO[bytes], wanted: str | None) -> tuple[IO[bytes], str]:
+    """The wanted sheet, or else the largest that is not hidden; and a note on which that is."""
+    from python_calamine import SheetVisibleEnum
+
+    book, sheets = _opened(raw)
     names = [one.name for one in sheets]
     shown = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
     if not (choices := (shown or names) if wanted is None else Names(names).matching(wanted)):

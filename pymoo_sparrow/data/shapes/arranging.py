@@ -36,8 +36,10 @@ def arrange(source: Source, reading: Reading, weighting: Weighting, clues: Clues
     if isinstance(data, Lines):
         return _of(from_lines(data, amounts, notes))
     if hasattr(data, "tocoo") and not isinstance(data, pd.DataFrame):
+        notes.insert(0, "One-hot: each column's number is an item, held where above 0.")
         return _of(item_rows.from_sparse(data, amounts))
     if not isinstance(data, pd.DataFrame):
+        notes.insert(0, "Baskets: each lists its items.")
         return _of(item_rows.from_baskets(data, amounts))
     shape = find_shape(data, reading, clues._replace(nameless=source.nameless))
     factors = find_columns("utility", weighting.utility_columns, data.columns)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.cells import is_gap, number, value_text
 from pymoo_sparrow.data.names import listed
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_pairs
@@ -20,7 +21,10 @@ _STRAY_BLANKS = 0.02
 _STRAY_CELLS = 0.05
 # How many columns make a sheet of items, if such a share of their cells says no: by themselves,
 # beside fewer other columns, and beside any number. A table's own few flags keep both values.
-_ALONE, _BESIDE_FEWER, _BESIDE_ANY = ((5, 0.6), (3, 0.7)), (5, 0.6), (8, 2 / 3)
+_ALONE, _BESIDE_FEWER, _BESIDE_ANY = ((5, 0.6), (3, 0.7)), (5, 0.6), (8, 0.75)
+_MOST_COLUMNS = 0.6  # the share from which the other columns are the fewer
+_FEW_TO_JUDGE = 8  # rows that hold an item, and never more than one of it
+_LARGEST_USUAL = 20  # quantity of an item
 
 
 class _Kind(Enum):
@@ -38,8 +42,12 @@ class _Marks(NamedTuple):
     tick: str | None = None  # if it is a word of its own
 
     @property
+    def held(self) -> np.ndarray:
+        return self.amounts[self.amounts > 0]
+
+    @property
     def share_absent(self) -> float:
-        return 1 - np.count_nonzero(self.amounts > 0) / len(self.amounts)
+        return 1 - len(self.held) / len(self.amounts)
 
 
 def _amounts(texts: list[str], item: Hashable) -> tuple[np.ndarray, list[str]]:
@@ -110,7 +118,7 @@ def _without_total(found: dict[Any, _Marks]) -> dict[Any, _Marks]:
 
 def _is_sheet(marks: Sequence[_Marks], fewest: int, least_absent: float) -> bool:
     """Whether there are enough columns, and enough of their cells say no."""
-    varied = [one for one in marks if 0 < one.share_absent < 1] or marks
+    varied = [one for one in marks if 0 < one.share_absent < 1]
     n_cells = sum(len(one.amounts) for one in marks)
     if len(varied) < fewest or sum(one.n_unanswered for one in marks) > _STRAY_BLANKS * n_cells:
         return False
@@ -121,42 +129,49 @@ def _are_one_hot(marks: Sequence[_Marks]) -> bool:
     """Digits and ticks are items however common, if there is nothing else."""
     if any(one.kind in (_Kind.WORDS, _Kind.FRACTIONS) for one in marks):
         return False
-    n_held = sum(int((one.amounts > 0).sum()) for one in marks)
-    n_above_one = sum(int((one.amounts > 1).sum()) for one in marks)
+    n_held = sum(len(one.held) for one in marks)
+    n_above_one = sum(int((one.held > 1).sum()) for one in marks)
     is_sparse = 5 * n_held <= sum(len(one.amounts) for one in marks)
-    return (4 * n_above_one <= n_held or is_sparse) and _is_sheet(marks, 1, 0)
+    return (4 * n_above_one <= n_held or is_sparse) and _is_sheet(marks, 0, 0)
 
 
-def _beside_others(found: dict[Any, _Marks], n_columns: int) -> dict[Any, _Marks]:
-    """Among flags, a count of children is a column; among quantities, it cannot be told apart."""
-    quantities = [one for one in found.values() if one.kind is _Kind.QUANTITIES]
-    least_absent = 0.25 if 2 * len(quantities) >= len(found) else np.inf
-    chosen = {
+def _of_one_kind(found: dict[Any, _Marks], is_alone: bool) -> dict[Any, _Marks]:
+    """A sheet's columns are alike. So among plain flags a count of children is no item."""
+    n_fractions = sum(one.kind is _Kind.FRACTIONS for one in found.values())
+    if is_alone and n_fractions >= 0.8 * len(found):
+        return found
+    whole = {name: one for name, one in found.items() if one.kind is not _Kind.FRACTIONS}
+    n_plain = sum(len(one.held) >= _FEW_TO_JUDGE and one.held.max() == 1 for one in whole.values())
+    if 2 * n_plain >= len(whole) or n_fractions:
+        return {name: one for name, one in whole.items() if one.kind is not _Kind.QUANTITIES}
+    return {
         name: one
-        for name, one in found.items()
-        if one.kind is not _Kind.FRACTIONS
-        and (one.kind is not _Kind.QUANTITIES or one.share_absent >= least_absent)
+        for name, one in whole.items()
+        if is_alone
+        or one.kind is not _Kind.QUANTITIES
+        or (one.share_absent >= 0.25 and np.median(one.held) <= _LARGEST_USUAL)
     }
-    marks = list(chosen.values())
-    outnumber = 2 * sum(0 < one.share_absent < 1 for one in marks) > n_columns
-    fits = _is_sheet(marks, *_BESIDE_ANY) or (outnumber and _is_sheet(marks, *_BESIDE_FEWER))
-    return chosen if fits else {}
 
 
 def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[Any, Hashable]:
     """The columns that are flags, each with its item. `n_others` stand beside `columns`."""
     marked = {one.name: own for one in columns if (own := _marks(one)) is not None}
-    found = _without_total(marked)
-    marks, n_ordinary = list(found.values()), n_others + len(columns) - len(marked)
     if insist:
         numeric = {one.name: one.name for one in columns if is_numeric(one.sample)}
         return numeric | _items(marked)
-    if not n_ordinary and (_are_one_hot(marks) or any(_is_sheet(marks, *way) for way in _ALONE)):
+    found, n_ordinary = _without_total(marked), n_others + len(columns) - len(marked)
+    if not n_ordinary and len(found) > 1 and _are_one_hot(list(found.values())):
         return _items(found)
+    alike = _of_one_kind(found, is_alone=not n_ordinary)
+    if not n_ordinary and len(alike) == len(found):
+        return _items(found) if any(_is_sheet([*found.values()], *way) for way in _ALONE) else {}
     # Weka's "t" beside other columns keeps Weka's labels, such as "tea=t".
-    texts = {one.name: one.texts for one in columns if one.name in found and one.numbers is None}
-    found = {name: one for name, one in found.items() if texts.get(name) != ["t"]}
-    return _items(_beside_others(found, n_others + len(columns)))
+    texts = {one.name: one.texts for one in columns if one.name in alike and one.numbers is None}
+    alike = {name: one for name, one in alike.items() if texts.get(name) != ["t"]}
+    marks = list(alike.values())
+    n_varied = sum(0 < one.share_absent < 1 for one in marks)
+    are_most = n_varied >= _MOST_COLUMNS * (n_others + len(columns) - len(marks) + n_varied)
+    return _items(alike) if _is_sheet(marks, *(_BESIDE_FEWER if are_most else _BESIDE_ANY)) else {}
 
 
 def _items(found: Mapping[Any, _Marks]) -> dict[Any, Hashable]:
@@ -183,7 +198,7 @@ def flag_cells(series: pd.Series, item: Hashable) -> tuple[np.ndarray, np.ndarra
         n_strays = np.count_nonzero(np.array([*(text in unclear for text in texts), False])[codes])
         if n_strays > max(2 * _STRAY_CELLS * len(cells), len(cells) > 20):
             raise ValueError(
-                f"column {series.name!r} holds text such as {strays[0]!r:.30}, so it is no flag"
+                f"column {series.name!r} holds text such as {quoted(strays[0])}, so it is no flag"
             )
     strays += map(value_text, np.unique(cells[cells < 0]))
     held = cells > 0
@@ -200,7 +215,7 @@ def from_flags(
             held, own, odd = flag_cells(series, items[name])
             rows.append(held.astype(np.int32))
             quantities.append(own if amounts else np.empty(0))
-            strays += [f"{text!r:.30} in {name}" for text in odd]
+            strays += [f"{quoted(text)} in {name}" for text in odd]
             held_items.append(items[name])
     if strays:
         notes.append(f"Taken as absent among the flags: {listed(strays, 6)}.")

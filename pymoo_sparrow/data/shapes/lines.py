@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.source import Lines
 from pymoo_sparrow.data.shapes.identifiers import FEW_ROWS, is_count, is_rising
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_baskets, respelled
@@ -60,7 +61,7 @@ def _n_labels(sample: list[list[Any]], end: int, notes: list[str]) -> int:
             return count
         where = "start" if end == 0 else "end"
         notes.append(
-            f"Left out as {role.value}: the likes of {ends[0]!r:.30} at each line's {where}."
+            f"Left out as {role.value}: the likes of {quoted(ends[0])} at each line's {where}."
         )
         sample = rests
     return _MOST_LABELS

@@ -97,7 +97,9 @@ def _are_items(lists: list[list[str]], sep: str, is_alone: bool) -> bool:
         return False
     parts = set(chain.from_iterable(lists))
     if is_alone:
-        return 2 * n_longer > len(lists) or len(lists) > 2 * len(parts)
+        return (2 * n_longer > len(lists) and 2 * len(parts) < sum(map(len, lists))) or len(
+            lists
+        ) > 2 * len(parts)
     alone = {own[0] for own in lists if len(own) == 1}
     are_sets = all(len(set(own)) == len(own) for own in lists)
     return are_sets and len(lists) > 3 * len(parts) and 2 * len(alone) > len(parts)

@@ -16,7 +16,7 @@ from pymoo_sparrow.data.shapes.identifiers import (
     is_named_like_id,
     is_named_like_item,
 )
-from pymoo_sparrow.data.shapes.profiles import Profile, indexable
+from pymoo_sparrow.data.shapes.profiles import Profile, are_years, indexable
 from pymoo_sparrow.options.data import Reading
 
 # Lines that are looked at, and the columns of the widest export.
@@ -69,6 +69,17 @@ class _Column:
     def is_together(self) -> bool:
         return int(np.count_nonzero(np.diff(self.codes))) < 1.05 * len(self.counts)
 
+    @property
+    def is_label(self) -> bool:
+        return self.is_named or self.profile.has_codes or self.is_together
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether it numbers many groups of lines, one after another from the start."""
+        if not self.profile.is_whole or len(self.counts) < 2 * FEW_ROWS:
+            return False
+        return self.lines.min() <= 1 and self.lines.max() <= len(self.counts)
+
 
 def _n_pairs(first: _Column, second: np.ndarray) -> int:
     return len(pd.unique(first.codes * (int(second.max()) + 1) + second))
@@ -118,10 +129,15 @@ class _Pair:
             return is_pair or (2 * self.n_repeats < 1.9 * n_later and not self.counts_lines)
         if n_items < 3 or self.n_lines - self.n_repeats > _PANEL * self.n_baskets * n_items:
             return False
-        is_narrow = self.n_columns <= _NARROW
-        is_label = basket.is_named or basket.profile.has_codes or basket.is_together
+        is_narrow, is_label = self.n_columns <= _NARROW, basket.is_label
         if self.n_baskets < _FEWEST_BASKETS:
             return is_pair and self.is_clear and is_label and self.n_repeats == 0
+        # A team's players are on no other team, and a country's years stand together.
+        is_nested = 2 * n_items > self.n_lines or item.is_together
+        is_invoice = is_named_like_basket(basket.name) and basket.is_together
+        is_invoice = is_invoice or (basket.profile.has_codes and is_narrow and item.is_wordy)
+        if is_nested and not is_invoice:
+            return False
         if not item.profile.is_text and not is_named_like_item(item.name):
             could_be_codes = self.n_columns <= 3 and n_items >= _MANY_ITEMS and is_label
             if not (could_be_codes or item.profile.has_codes) or basket.is_wordy:
@@ -130,19 +146,20 @@ class _Pair:
             return has_proof and 5 * self.n_repeats < n_later and not self.counts_lines
         if basket.is_wordy and not (is_narrow or basket.is_named):
             return False
-        is_surely_label = basket.is_together and (basket.is_named or basket.profile.has_codes)
+        is_surely_label = basket.is_together and (
+            basket.is_named or basket.profile.has_codes or basket.is_serial
+        )
         seldom_repeats = n_items >= _MANY_ITEMS and 4 * self.n_repeats < n_later
         is_likely = seldom_repeats and (is_surely_label or (is_label and is_narrow))
         return (is_likely or self.avoids_repeats) and not self.counts_lines
 
     def merit(self) -> tuple[Any, ...]:
         basket, item = self.basket, self.item
-        is_label = basket.is_named or basket.profile.has_codes or basket.is_together
         return (
             self.is_named,
             not basket.is_wordy,
             not is_named_like_item(basket.name),
-            is_label,
+            basket.is_label,
             item.is_wordy,
             basket.is_together,
             self.n_baskets,
@@ -155,6 +172,9 @@ def _may_name_baskets(column: _Column, n_columns: int) -> bool:
     if not (profile.is_text or profile.is_whole):
         return False
     if n_columns > 2 and len(profile.counts) < _FEWEST_BASKETS:
+        return False
+    is_year = profile.is_whole and are_years(column.lines.min(), column.lines.max())
+    if is_year and not (column.is_together or column.is_named):
         return False
     least = 1 if n_columns == 2 and column.is_named else _LEAST_LINES_EACH
     return len(column.codes) > least * len(column.counts) and len(column.counts) > 1

@@ -13,6 +13,7 @@ import pandas as pd
 
 from pymoo_sparrow.data.files.cells import as_numbers, decimal_mark, is_gap, number
 from pymoo_sparrow.data.files.source import AmbiguousData
+from pymoo_sparrow.data.files.workbooks import every_sheet
 from pymoo_sparrow.rules.model.measures import MEASURES
 
 SIDES = ("antecedents", "consequents")
@@ -47,15 +48,9 @@ def _csv_grids(path: Path) -> Iterator[pd.DataFrame]:
 
 
 def _excel_grids(path: Path) -> Iterator[pd.DataFrame]:
-    from python_calamine import CalamineError
-
-    try:
-        sheets = pd.read_excel(
-            path, None, engine="calamine", header=None, dtype=object, na_filter=False
-        )
-    except CalamineError as error:
-        raise ValueError(f"it is not a readable workbook: {error}") from None
-    for grid in sheets.values():
+    with path.open("rb") as file:
+        grids = [pd.DataFrame(rows, dtype=object) for rows in every_sheet(file)]
+    for grid in grids:
         for k, row in enumerate(grid.itertuples(index=False)):
             if _is_header(row):
                 yield grid.iloc[k:]

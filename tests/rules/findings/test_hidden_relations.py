@@ -48,7 +48,7 @@ def test_an_index_that_repeats_customers_is_a_unit(rng):
     )
     with pytest.warns(NoRulesWarning):
         rules = mine_rules(table.loc[table.index.repeat(20)], alpha=1e-4)
-    assert "Rows repeat by customer_id" in rules.attrs["notes"][0]
+    assert "Rows repeat by customer_id" in rules.attrs["notes"][-1]
 
 
 @pytest.mark.parametrize("dtype", [float, "boolean"])

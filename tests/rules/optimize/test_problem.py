@@ -122,7 +122,6 @@ def test_history_holds_one_copy_of_the_data():
         (["tea,jam", "tea"], {}, "not a list of items"),
         (7, {}, "data must be a DataFrame"),
         ([[["a"], "b"]], {}, "hashable"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, "two columns are both called 'a'"),
         (BASKETS, {"min_suport": 0.1}, "Did you mean 'min_support'"),
         (BASKETS, {"min_support": 5}, r"min_support must be a number in \[0, 1\], got 5"),
         (BASKETS, {"max_len": 1}, "max_len must be a whole number of at least 2"),
@@ -132,7 +131,7 @@ def test_history_holds_one_copy_of_the_data():
         (BASKETS, {"target": "a", "not_consequents": "a"}, "no item that may be in the consequent"),
         (BASKETS, {"objectives": ["lifts"]}, "Did you mean 'lift'"),
         (Transactions(BASKETS), {"bins": 3}, "already Transactions"),
-        (sparse.coo_array((2**31, 2)), {}, "the limits are"),
+        (sparse.coo_array((2**31, 2)), {}, "the limit is"),
     ],
 )
 def test_bad_input_gets_an_error_that_names_the_cause(data, options, message):

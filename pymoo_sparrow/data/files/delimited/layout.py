@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from pymoo_sparrow.data.files import orange
-from pymoo_sparrow.data.files.headers import Baskets, Body, are_numbered, value_of
-from pymoo_sparrow.data.files.rows import Row, filled, is_remark
+from pymoo_sparrow.data.files.delimited import orange
+from pymoo_sparrow.data.files.delimited.headers import Baskets, Body, are_numbered, value_of
+from pymoo_sparrow.data.files.delimited.rows import Row, filled, is_remark
 from pymoo_sparrow.options.data import Reading
 
 _MOST_TITLE_ROWS, _MOST_SUBHEADINGS = 12, 3
@@ -37,6 +37,10 @@ class _Head(NamedTuple):
         is_common = 2 * sum(one[0][:1] == row[0][0] for one in later if one) > len(later)
         return is_remark(row[0]) or not (is_common or any(row[0] in one for one in later))
 
+    def is_header(self, k: int) -> bool:
+        first, body = self.rows[k], self.rows[k + 1 :]
+        return Baskets(body).is_foreign(first) if self.width == 1 else Body(body).has_header(first)
+
     def is_above_header(self, k: int) -> bool:
         """Whether the next filled row has a name for every column, and is no data."""
         if len(after := self.filled_after(k)) < 2:
@@ -52,6 +56,15 @@ class _Head(NamedTuple):
         is_partial = len(row) != self.width or not all(row[1:])
         is_partial = is_partial and len(set(self.rows[after])) == len(self.rows[after])
         return is_partial or self.prose[k] > self.prose[after] or after > k + 1
+
+    def is_set_apart(self, k: int, ragged: bool) -> bool:
+        """Whether a row is unlike the next ones, and has a gap under it as they do not."""
+        row, after = self.rows[k], self.filled_after(k)
+        if len(after) < 2 or after[0] == k + 1 or after[1] > after[0] + 1:
+            return False
+        if self.prose[k] > self.prose[after[0]] or (len(row) < self.width - 1 and not ragged):
+            return True
+        return self.width == 1 and len(row) == 1 and Baskets(self.rows[k + 1 :]).are_new(row)
 
     def titles(self, ragged: bool) -> int:
         """How many leading rows are titles, comments or empty."""
@@ -69,6 +82,8 @@ class _Head(NamedTuple):
             short = len(cells) <= (2 if ragged else max(1, min(self.width // 2, 2)))
             if short and self.width > 1 and not any(later[cell] > 1 for cell in cells):
                 count = count if ragged else k + 1
+            elif self.is_set_apart(k, ragged):
+                count = k + 1
             elif ragged or not (self.may_be_title(k) and self.is_above_header(k)):
                 break
             else:
@@ -111,13 +126,11 @@ def find_layout(rows: list[Row], prose: list[bool], reading: Reading) -> Layout:
         return _of_baskets(head, reading)
     skip, header = head.titles(False), reading.header
     if header is None:
-        first, body = rows[skip], rows[skip + 1 :]
-        header = (
-            Baskets(body).is_foreign(first) if head.width == 1 else Body(body).has_header(first)
-        )
-        header = header or bool(reading.split and head.width == 1 and "c1" not in reading.split)
-        if not header and any(map(any, rows[:skip])):  # those may have been short baskets
+        is_named = bool(reading.split and head.width == 1 and "c1" not in reading.split)
+        header = is_named or head.is_header(skip)
+        if not header and any(map(any, rows[:skip])):  # they may be short baskets, or a header
             skip = head.titles(True)
+            header = len(rows[skip]) == head.width and head.is_header(skip)
     return Layout(skip, header, False, head.subheadings(skip) if header else 0)
 
 

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow.data.files.rows import Row, filled
+from pymoo_sparrow.data.files.delimited.rows import Row, filled
 from pymoo_sparrow.data.files.source import Source, with_weights
 from pymoo_sparrow.data.names import listed
 

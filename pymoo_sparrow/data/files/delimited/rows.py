@@ -77,10 +77,8 @@ def holds_rows(cell: str, sep: str, place: int, width: int) -> bool:
         line.count(sep) - line.count(", ") * (sep == "," and len(lines) < 4) for line in lines
     )
     whole = [count for count, line in zip(whole, lines[1:], strict=False) if line.strip()]
-    are_rows = sum(count >= width - 1 for count in whole) >= 0.9 * len(whole)
-    return are_rows and (
-        len(whole) > 1 or (first >= width - 1 - place and first + last >= width - 1)
-    )
+    are_rows = sum(count == width - 1 for count in whole) >= 0.9 * len(whole)
+    return are_rows and (len(whole) > 2 or (first == width - 1 - place and last == place))
 
 
 def refuse_stray_quote(file: IO[str], sep: str, cell: str | None) -> NoReturn:

@@ -3,10 +3,13 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 from math import prod
 
+import numpy as np
+
 from pymoo_sparrow.data.files.cells import is_gap, number
-from pymoo_sparrow.data.files.rows import Row, filled
+from pymoo_sparrow.data.files.delimited.rows import Row, filled
 
 _BASKET_HEADINGS = {"item", "items", "product", "products", "basket", "transaction", "transactions"}
 _BASKET_HEADINGS |= {"id", "tid"}
@@ -14,6 +17,7 @@ _BASKET_HEADINGS |= {"id", "tid"}
 _TOO_NOVEL = 0.01
 _WORD_AMONG_NUMBERS = 0.005
 _FEWEST_ROWS = 9  # to judge novelty by
+_FEWEST_RISING = 7
 _MOST_COLUMNS, _MOST_ROWS = 200, 60  # that are looked at, and in which numbers are sought
 _PARTS = re.compile(r"""[^,;|\[\]{}'"\s](?:[^,;|\[\]{}'"]*[^,;|\[\]{}'"\s])?""")
 
@@ -27,6 +31,16 @@ def are_numbered(names: list[str]) -> bool:
 def value_of(cell: str) -> float | None:
     value = number(cell, ".")
     return number(cell, ",") if value is None else value
+
+
+def _are_rising(row: Row) -> bool:
+    """Whether many cells after the first are whole numbers in order."""
+    cells = filled(row)[1:]
+    if len(cells) < _FEWEST_RISING or not all(
+        cell.isdecimal() and len(cell) < 16 for cell in cells
+    ):
+        return False
+    return all(int(one) < int(other) for one, other in pairwise(cells))
 
 
 def _pattern(cell: str) -> str:
@@ -87,19 +101,25 @@ class Body:
     def _is_tick(self, k: int, cell: str) -> bool:
         """In some sheets of ticks, a tick is its column's own name."""
         cells = self.column(k).cells
-        return 0 < len(cells) < len(self.rows) and set(cells) == {cell} and len(cell) > 1
+        is_partial = 0 < len(cells) < len(self.rows) >= _FEWEST_ROWS
+        return is_partial and set(cells) == {cell} and len(cell) > 1
 
     def has_header(self, first: Row) -> bool:
         """Whether the row above is a header: it is, unless it looks like these rows."""
         names, first = filled(first), first[:_MOST_COLUMNS]
         if len(names) > 1 and names == [str(k) for k in range(len(names))]:
             return True  # as pandas saves unnamed columns
+        is_full = all(map(all, self.rows))  # unlike sorted baskets of numbers
+        if is_full and _are_rising(first) and not any(map(_are_rising, self.rows)):
+            return True  # years, or the numbers of products
         known = {cell for row in self.rows for cell in row}
         are_names = len(set(names)) == len(names) > 2 and all(first[1:])
         like_data = 0
         for k, cell in enumerate(first):
             column = self.column(k)
             if column.numbers:
+                if not cell and len(column.numbers) > 3 and set(np.diff(column.numbers)) == {1}:
+                    return True  # an index has no heading
                 if value_of(cell) is None and not is_gap(cell):
                     return True
                 like_data += column.is_like(cell)
@@ -133,11 +153,16 @@ class Baskets:
     def _words(cell: str) -> list[str]:
         return re.findall(r"\w+", _pattern(cell.casefold()))
 
+    def are_new(self, row: Row) -> bool:
+        """Whether none of a line's cells is an item beneath, or may be an id."""
+        names = (cell.casefold() for cell in filled(row[:_MOST_COLUMNS]))
+        return not any(name in self.cells.parts or name[0].isdigit() for name in names)
+
     def is_foreign(self, row: Row) -> bool:
         """Whether a line is a header or a title."""
-        names = [cell.casefold() for cell in filled(row[:_MOST_COLUMNS])]
-        if any(name in self.cells.parts or name[0].isdigit() for name in names):
+        if not self.are_new(row):
             return False
+        names = [cell.casefold() for cell in filled(row[:_MOST_COLUMNS])]
         words = [word for name in names for word in self._words(name)]
         n_known = sum(word in self.words for word in words if word != "0")
         if set(names) <= _BASKET_HEADINGS or (are_numbered(names) and not n_known):

@@ -8,9 +8,10 @@ from sys import intern
 from typing import IO
 
 from pymoo_sparrow._spelling import setting
-from pymoo_sparrow.data.files import orange
-from pymoo_sparrow.data.files.layout import find_layout
-from pymoo_sparrow.data.files.rows import (
+from pymoo_sparrow._text import quoted
+from pymoo_sparrow.data.files.delimited import orange
+from pymoo_sparrow.data.files.delimited.layout import find_layout
+from pymoo_sparrow.data.files.delimited.rows import (
     Row,
     are_prose,
     filled,
@@ -19,8 +20,8 @@ from pymoo_sparrow.data.files.rows import (
     refuse_stray_quote,
     rows_of,
 )
+from pymoo_sparrow.data.files.delimited.tables import TextTable
 from pymoo_sparrow.data.files.source import Lines, Source, check_size
-from pymoo_sparrow.data.files.tables import TextTable
 from pymoo_sparrow.data.names import Names, listed, told_apart
 from pymoo_sparrow.options.data import Reading
 
@@ -54,9 +55,9 @@ def read_delimited(
         refuse_stray_quote(file, sep, runaway)
     notes = [f"Read as text separated by {_SEPARATORS.get(sep, repr(sep))}."]
     if titles := [row for row in titles if any(row)]:
-        notes.append(f"Skipped {len(titles)} title row(s), from {filled(titles[0])[0]!r:.50}.")
+        notes.append(f"Skipped {len(titles)} title row(s), from {quoted(filled(titles[0])[0])}.")
     if reading.header is None and (layout.header or not layout.ragged):
-        first = f", {sep.join(header[0])!r:.50}, as the header" if header else " as data"
+        first = f", {quoted(sep.join(header[0]))}, as the header" if header else " as data"
         notes.append(f"Took the first row{first}; {setting('header', not header)} says otherwise.")
     if layout.ragged:
         return Source(_read_lines(file, sep), notes)

@@ -10,8 +10,15 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.cells import EXACT_FLOATS, as_numbers, decimal_mark
-from pymoo_sparrow.data.files.rows import Row, filled, holds_rows, is_remark, refuse_stray_quote
+from pymoo_sparrow.data.files.delimited.rows import (
+    Row,
+    filled,
+    holds_rows,
+    is_remark,
+    refuse_stray_quote,
+)
 from pymoo_sparrow.data.files.source import AmbiguousData
 from pymoo_sparrow.data.names import Names
 
@@ -167,7 +174,7 @@ class TextTable:
         for row in np.flatnonzero(~drop)[:0:-1][:_CLOSING_ROWS] if self.header else ():
             if not (lead := self._closing(columns, row, alone[row])):
                 break
-            self.notes.append(f"Skipped the closing row {lead!r:.50}.")
+            self.notes.append(f"Skipped the closing row {quoted(lead)}.")
             drop[row] = True
         return drop
 
@@ -181,5 +188,5 @@ class TextTable:
         if not isinstance(cells, _Texts) or np.count_nonzero(cells.codes == cells.codes[row]) > 1:
             return None
         lead = cells.texts[cells.codes[row]]
-        is_remark = is_alone and len(columns) > 2 and " " in lead
-        return lead if is_remark or _TOTAL.fullmatch(lead) else None
+        is_sentence = is_alone and len(columns) > 2 and " " in lead
+        return lead if is_sentence or _TOTAL.fullmatch(lead) else None
