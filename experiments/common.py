@@ -119,6 +119,11 @@ def timed(call: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Any, flo
     return call(*args, **kwargs), time.perf_counter() - start
 
 
+def peak_gigabytes() -> float:
+    """Of this process, on Linux. Not ru_maxrss, which would include the parent's peak."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e6
+
+
 def median_seconds(call: Callable[..., Any], *args: Any, repeats: int = 3, **kwargs: Any) -> float:
     """After one call that compiles and warms up."""
     call(*args, **kwargs)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pymoo.optimize import minimize
 
-from experiments.common import Bench, timed
+from experiments.common import Bench, peak_gigabytes, timed
 from pymoo_sparrow import ARMProblem, RuleSSA, exact_front, mine_rules, score_rules
 
 PLANTED_ROWS = 40
@@ -47,13 +47,11 @@ def _mine(kind: str, n_rows: int, folder: Path) -> dict[str, Any]:
     if "DataFrame" in kind:
         data = make_table(n_rows, numeric=0 if "categories" in kind else 14)
     rules, seconds = timed(mine_rules, data)
-    # Not ru_maxrss, which would include the parent's peak.
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
     row = {
         "data": kind,
         "rows": n_rows,
         "seconds": seconds,
-        "peak GB": peak / 1e6,
+        "peak GB": peak_gigabytes(),
         "rules": len(rules),
     }
     return row | {"rare rule found": bool((rules["count"] == PLANTED_ROWS).any())}

@@ -187,3 +187,10 @@ def test_a_terminal_shows_the_top_rules_and_a_pipe_gets_them_all(run, tmp_path):
     )
     for whole in (on_a_terminal([*line, "--all"]), run(line).stdout):
         assert len(re.findall(r"left\d+.*right", whole)) == 25 and "5 more" not in whole
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "table"])
+def test_no_format_passes_a_control_character_to_the_terminal(run, tmp_path, form):
+    (tmp_path / "b.csv").write_text(BASKETS.replace("jam", "j\x7f\x9b\u202em"), "utf-8")
+    result = run(f"mine b.csv --format {form}")
+    assert "u202em" in result.stdout and set("\x7f\x9b\u202e").isdisjoint(result.output)

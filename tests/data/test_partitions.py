@@ -150,3 +150,13 @@ def test_the_command_takes_a_schedulers_address(client, tmp_path):
     )
     assert "240,000 rows in 1 part(s)" in done.stderr
     assert_counts_are_exact(load_rules(tmp_path / "rules.json"), TABLE)
+
+
+def test_a_large_csv_of_truth_values_is_one_hot_on_a_cluster(client, tmp_path):
+    flags = pd.DataFrame(np.random.default_rng(0).random((600_000, 3)) < 0.3, columns=list("abc"))
+    flags.assign(d=flags["a"] & flags["b"]).to_csv(tmp_path / "big.csv", index=False)
+    line = f"mine big.csv --scheduler {client.scheduler.address} -o rules.json"
+    subprocess.run([sys.executable, "-m", "pymoo_sparrow", *line.split()], cwd=tmp_path, check=True)
+    assert plain.pairs(load_rules(tmp_path / "rules.json")) == plain.pairs(
+        mine_rules(tmp_path / "big.csv")
+    )

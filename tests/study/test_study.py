@@ -194,3 +194,14 @@ def test_figures(study):
         assert any("NSGA2" in text.get_text() for text in figure.findobj(plt.Text))
         plt.close(figure)
     assert plt.rcParams["font.family"] == fonts
+
+
+def test_a_damaged_plan_is_named_and_written_again(tmp_path):
+    def run():
+        return compare(get_problem("sphere"), SSA(), 100, seeds=1, folder=tmp_path)
+
+    first = run()
+    (plan := next(tmp_path.glob("*.json"))).write_text("")
+    with pytest.raises(ValueError, match=f"{plan.name} is damaged"):
+        Study.load(tmp_path)
+    assert run().runs.equals(first.runs) and Study.load(tmp_path).runs.equals(first.runs)

@@ -96,9 +96,12 @@ def _from_source(
 
 
 def _refuse_conditions(labels: list[Hashable], rows: ItemRows) -> None:
-    """Unless the baskets' items are themselves spelled like a table's."""
+    """Unless some rules are about items, or the baskets' items are spelled like a table's."""
     names = {one.column.name for one in map(condition_of, labels) if isinstance(one, OnColumn)}
-    if names and rows.items and not any(LIKE_A_LABEL.search(str(item)) for item in rows.items):
+    has_items = not all(isinstance(condition_of(label), OnColumn) for label in labels)
+    if has_items or any(LIKE_A_LABEL.search(str(item)) for item in rows.items):
+        return
+    if names and rows.items:
         raise ValueError(
             f"the rules are about a table's columns ({listed(sorted(names))}), not about baskets"
         )

@@ -35,6 +35,8 @@ def read_parquet(source: IO[bytes] | Path) -> Source:
         n_rows = sum(part.metadata.num_rows for part in dataset.fragments)
     check_size(n_rows, len(dataset.schema))
     with as_damage(what):
-        frame = from_arrow(dataset.read(use_pandas_metadata=True))
+        table = dataset.read(use_pandas_metadata=True)
+        table.validate(full=True)  # reading does not check that text is UTF-8
+        frame = from_arrow(table)
     parts = f", from {len(dataset.fragments):,} file(s)" if is_folder else ""
     return Source(frame, [f"Read as Parquet{parts}."])

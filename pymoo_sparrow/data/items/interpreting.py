@@ -117,7 +117,10 @@ class Table:
             return replace(condition, column=self._type_for(name, condition))
         # Its text could also be read as a condition on another column.
         if isinstance(condition, OnColumn) or (parsed := parse(label, self.columns)) is None:
-            advice = f". If it has a row per item, give {setting('id')} and {setting('item')}"
+            advice = (
+                f". If it has a row per item, give {setting('id')} and {setting('item')}; "
+                f"if a column lists items, give {setting('split')}"
+            )
             raise ValueError(
                 f"the rules use {label!r}, but the table has no such column: "
                 f"it has {listed(self.frame.columns)}"

@@ -66,7 +66,7 @@ def test_figures_are_read_as_shown_and_a_rule_added_by_hand_has_none(tmp_path):
         ("r.csv", f"{HEADER}thé", "CSV UTF-8"),
         ("r.csv", "antecedents,consequents,lift,Lift", "both called 'lift'"),
         ("r.csv", "", "no row names"),
-        ("r.xlsx", "", "not a readable workbook"),
+        ("r.xlsx", "", "not a readable spreadsheet"),
         ("r.json", '{"format": "pymoo-sparrow rules"}', "'version' is missing"),
     ],
 )

@@ -50,3 +50,12 @@ def test_a_failed_write_leaves_the_old_file_and_the_input_is_never_overwritten(t
     with pytest.raises(TypeError, match="cannot save"):
         save_rules(pd.DataFrame({"antecedents": [{object()}]}), path)
     assert path.read_text() == text and len(list(tmp_path.iterdir())) == 2
+
+
+def test_text_like_an_array_formula_stays_text(tmp_path):
+    import openpyxl
+
+    rules = pd.DataFrame({"antecedents": [{"a"}], "consequents": [{"{=1+1}"}], "confidence": [1.0]})
+    save_rules(recommend(rules, [["a"]]), tmp_path / "offers.xlsx")
+    cells = openpyxl.load_workbook(tmp_path / "offers.xlsx").active[2]
+    assert [cell.data_type for cell in cells if cell.value == "{=1+1}"] == ["s"]

@@ -5,7 +5,14 @@ import io
 import pytest
 
 from pymoo_sparrow import Transactions
-from tests.data.spellings import Sheet, flags, ragged, rows_of_items, some_baskets, some_table
+from tests.data.reading.spellings import (
+    Sheet,
+    flags,
+    ragged,
+    rows_of_items,
+    some_baskets,
+    some_table,
+)
 
 TABLE, BASKETS = some_table(), some_baskets()
 SHEET = Sheet.of(TABLE)

@@ -10,7 +10,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from pymoo_sparrow import Transactions, score_rules
-from tests.data.spellings import GOODS, Sheet, flags, rows_of_items, some_baskets, some_table
+from tests.data.reading.spellings import (
+    GOODS,
+    Sheet,
+    flags,
+    rows_of_items,
+    some_baskets,
+    some_table,
+)
 
 TABLE, BASKETS = some_table(), some_baskets()
 ROWS, SETS = rows_of_items(TABLE), list(map(set, BASKETS))

@@ -10,8 +10,8 @@ from itertools import count
 import pytest
 
 from pymoo_sparrow import AmbiguousData
-from tests.data import spellings
-from tests.data.spellings import Sheet, rows_of_items, suggested
+from tests.data.reading import spellings
+from tests.data.reading.spellings import Sheet, rows_of_items, suggested
 
 VOCABULARIES = [
     spellings.GOODS,

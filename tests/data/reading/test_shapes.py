@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from pymoo_sparrow import AmbiguousData, Transactions, mine_rules
-from tests.data.spellings import (
+from tests.data.reading.spellings import (
     GOODS,
     Sheet,
     flags,
