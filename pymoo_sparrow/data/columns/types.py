@@ -12,7 +12,7 @@ from pandas.api import types
 from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files import cells as spelled
 from pymoo_sparrow.data.files.cells import value_text
-from pymoo_sparrow.data.shapes.profiles import indexable
+from pymoo_sparrow.data.shapes.profiles import distinct_cells, indexable
 from pymoo_sparrow.options.data import Reading
 
 _PYTHON_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -41,6 +41,9 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, name: str, series: pd.Series) -> Self:
+        if isinstance(series.dtype, pd.CategoricalDtype):
+            codes, values = distinct_cells(series)
+            return cls(np.fromiter(values, object, len(values)), codes)
         try:
             codes, found = pd.factorize(indexable(series))
         except (TypeError, NotImplementedError):
@@ -48,8 +51,6 @@ class Cells(NamedTuple):
                 f"column {name!r} holds lists or other containers; name it in {setting('split')} "
                 f"to have their elements as items, or in {setting('ignore')}"
             ) from None
-        if isinstance(found.dtype, pd.CategoricalDtype):
-            return cls(found.to_numpy(object), codes)
         if found.dtype.kind == "M":
             return cls(pd.DatetimeIndex(found).tz_localize(None).to_numpy(), codes)
         if found.dtype.kind == "m":

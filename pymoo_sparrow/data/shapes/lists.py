@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from typing import Any
 
@@ -50,14 +50,12 @@ def parts_of(text: str, sep: str) -> list[str]:
         parts = _outside_brackets(sep).findall(text)
     else:
         parts = text.split(sep)
-    parts = [own for part in parts if (own := _bare(part))]
-    return (
-        []
-        if len(parts) == 1 and parts[0] == text and is_gap(text) and text.lower() != "none"
-        else parts
-    )
+    parts = list(filter(None, map(_bare, parts)))
+    is_blank = parts == [text] and is_gap(text) and text.lower() != "none"
+    return [] if is_blank else parts
 
 
+@lru_cache(maxsize=2**16)
 def _bare(part: str) -> str:
     part = part.strip()
     return part[1:-1].strip() if len(part) > 1 and part[0] == part[-1] in "'\"" else part

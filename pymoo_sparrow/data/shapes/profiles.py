@@ -33,6 +33,12 @@ def is_numeric(series: pd.Series) -> bool:
 
 def distinct_cells(series: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each row's place among the distinct values (-1 if missing), and those values."""
+    if isinstance(cells := series.array, pd.Categorical):  # pandas would build two more indexes
+        used = pd.unique(cells.codes)
+        place = np.full(len(cells.categories) + 1, -1)
+        place[used := used[used >= 0]] = np.arange(len(used))
+        categories = cells.categories.tolist()
+        return place[cells.codes], [categories[k] for k in used.tolist()]
     codes, found = pd.factorize(indexable(series))
     return codes, found.tolist()
 

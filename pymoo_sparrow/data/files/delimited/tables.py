@@ -25,6 +25,7 @@ from pymoo_sparrow.data.names import Names
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??)", re.ASCII)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _CLOSING_ROWS = 5
+_WIDE = 1000  # columns, from which pandas' chunks have so few rows that joining them is the work
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class _Texts:
             truths = [text.lower() == "true" if text else None for text in [*texts, ""]]
             return pd.array(truths, "boolean")[codes]
         mapping, levels = pd.factorize(np.array([text or None for text in texts], dtype=object))
-        return pd.Categorical.from_codes(np.append(mapping, -1)[codes], levels)
+        return pd.Categorical.from_codes(
+            np.append(mapping, -1)[codes], pd.Index(levels, object), validate=False
+        )
 
 
 _Cells = np.ndarray | _Texts
@@ -128,6 +131,7 @@ class TextTable:
                     dtype=dict.fromkeys(set(columns) - numeric, str),
                     keep_default_na=False,
                     na_values={k: ["", "?"] if k in numeric else [""] for k in columns},
+                    low_memory=len(columns) < _WIDE,
                     **EXACT_FLOATS,
                 )
         except pd.errors.ParserWarning:
