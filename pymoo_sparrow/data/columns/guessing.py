@@ -10,7 +10,7 @@ from pymoo_sparrow.data.columns.types import Cells, Column, Dates, Numbers, Text
 from pymoo_sparrow.data.files import cells as spelled
 from pymoo_sparrow.options.data import Reading
 
-# With no more values than this, text stays text even if it spells numbers.
+# With no more values than this, text stays text even if it spells numbers, but for one slip.
 _FEW_TEXTS = 20
 # Among numbers, this many words on this share of the rows are slips, not values.
 _MOST_STRAYS, _STRAY_SHARE = 3, 0.02
@@ -39,11 +39,13 @@ def as_meant(name: str, series: pd.Series, reading: Reading, missing: tuple[str,
     cells, texts = Cells(column.levels, column.codes), column.levels.tolist()
     if form := _date_format(name, texts, reading.dayfirst):
         return Dates(name, format=form).read(cells, reading)
-    if len(texts) > _FEW_TEXTS:
-        decimal = reading.decimal or "."
-        strays = _strays(column, decimal)
-        if spelled.as_numbers([text for text in texts if text not in strays], decimal) is not None:
-            return Numbers(name, strays, decimal).read(cells, reading)
+    decimal = reading.decimal or "."
+    strays = _strays(column, decimal)
+    is_slip = len(strays) == 1 and _STRAY_SHARE * len(column.codes) >= 1
+    is_slip = is_slip and column.counts()[texts.index(strays[0])] == 1
+    rest = [text for text in texts if text not in strays]
+    if (len(texts) > _FEW_TEXTS or is_slip) and spelled.as_numbers(rest, decimal) is not None:
+        return Numbers(name, strays, decimal).read(cells, reading)
     return Text(name, missing, folded=True).read(cells, reading)
 
 

@@ -83,20 +83,20 @@ def number(text: str, decimal: str) -> float | None:
     return float(bare.replace("," if decimal == "." else ".", "").replace(",", "."))
 
 
-def decimal_mark(cells: Sequence[str], comma_separated: bool) -> str:
-    """The mark that the cells' numbers use. "1,234" alone could be either."""
+def decimal_mark(cells: Sequence[str], sep: str) -> str:
+    """The mark that the cells' numbers use. "1,234" alone could be either, as could "1.234;"."""
     votes: Counter[str] = Counter()
     doubtful = ""
     for cell in cells:
         point, comma = number(cell, "."), number(cell, ",")
         if (point is None) != (comma is None):
             votes["." if comma is None else ","] += 1
-        elif point != comma and "," in cell:
+        elif point != comma and ("," in cell or sep == ";"):
             doubtful = cell
-    if doubtful and not votes and not comma_separated:
+    if doubtful and not votes and sep != ",":
         raise AmbiguousData(
-            f"{doubtful!r} could have a decimal comma or a thousands comma: "
-            f"say which with {setting('decimal', ',')} or {setting('decimal', '.')}"
+            f"{doubtful!r} could have a decimal mark or a thousands mark: "
+            f"name the decimal one, with {setting('decimal', ',')} or {setting('decimal', '.')}"
         )
     return "," if votes[","] > votes["."] else "."
 
@@ -167,9 +167,10 @@ def settle_date_format(
 
 
 def spelling_key(text: str) -> str:
-    """Equal for texts that differ only in case or form. Short codes ("Aa", "AA") stay apart."""
+    """Equal for texts that differ in case, form or a full stop. Codes ("Aa", "AA") stay apart."""
     plain = text if text.isascii() else normalize("NFC", text).translate(_NARROW)
     folded = " ".join(plain.split()).casefold()
+    folded = folded[:-1] if folded[-1:] == "." and folded[-4:-1].isalpha() else folded
     return folded if len(text) > 2 or folded == "no" else text
 
 

@@ -91,7 +91,7 @@ def _marks(column: Profile) -> _Marks | None:
     n_held, n_above_one = np.count_nonzero(amounts > 0), np.count_nonzero(amounts > 1)
     if n_strays > max(_STRAY_CELLS * len(cells), len(cells) > 20) or np.isinf(amounts).any():
         return None
-    if n_held == len(cells) > 3 and (n_above_one or tick):
+    if n_held == len(cells) > 3 and (n_above_one or kind is _Kind.TICKS):
         return None  # what every row has is a measurement, or a constant
     if (amounts % 1).any():
         kind = _Kind.FRACTIONS

@@ -34,9 +34,9 @@ def is_numeric(series: pd.Series) -> bool:
 def distinct_cells(series: pd.Series) -> tuple[np.ndarray, list[Any]]:
     """Each row's place among the distinct values (-1 if missing), and those values."""
     if isinstance(cells := series.array, pd.Categorical):  # pandas would build two more indexes
-        used = pd.unique(cells.codes)
+        used = pd.unique(cells.codes[cells.codes >= 0])
         place = np.full(len(cells.categories) + 1, -1)
-        place[used := used[used >= 0]] = np.arange(len(used))
+        place[used] = np.arange(len(used))
         categories = cells.categories.tolist()
         return place[cells.codes], [categories[k] for k in used.tolist()]
     codes, found = pd.factorize(indexable(series))

@@ -140,7 +140,8 @@ def _of_wide_rows(columns: Sequence[Profile], reading: Reading, clues: Clues) ->
     rest = [one for one in rest if roles[one.name] is Role.ORDINARY]
     labels |= dict.fromkeys(_counts(rest, totals, slots), Role.COUNT)
     labels = {name: role for name, role in labels.items() if name not in kept}
-    if sum(role is Role.ORDINARY for role in roles.values()) > len(labels):  # a record has dates
+    others = (one for one in columns if roles[one.name] is Role.ORDINARY and one.name not in labels)
+    if any(len(one.counts) > 1 for one in others):  # a record has dates
         labels = {name: role for name, role in labels.items() if role is not Role.DATE}
     return Shape(roles | labels, flags, lists, slots.padding if slots else None)
 

@@ -77,7 +77,7 @@ def _decimal_mark(cells: pd.DataFrame) -> str:
     figures = cells[[name for name in cells if name in _FIGURES]].to_numpy().ravel()
     texts = [cell for cell in figures if isinstance(cell, str)]
     try:
-        return decimal_mark(texts, False) if any("," in text for text in texts) else "."
+        return decimal_mark(texts, "\t") if any("," in text for text in texts) else "."
     except AmbiguousData:
         raise ValueError("its commas could mark decimals or thousands; save it as .xlsx") from None
 

@@ -63,6 +63,7 @@ VARIANTS = {
     "month name.csv": TABLE.to_csv(index=False, date_format="%d %b %Y"),
     "money.csv": TABLE.to_csv(index=False, float_format="${:,.2f}".format),
     "case.csv": CSV.replace("red", "RED", 2).replace("True", "TRUE"),
+    "full stop.csv": CSV.replace("red", "red.", 1),
     "units.csv": CSV.replace("\n", "\nkg,,date,,\n", 1),
     "stray word.csv": TABLE.to_csv(index=False, na_rep="about 5"),
     "total.csv": CSV + "Total,,,,\n",
@@ -84,6 +85,11 @@ def test_none_and_na_are_values_and_a_postcode_is_no_quantity():
     assert {"colour=None", "colour=NA", "postcode=01234"} <= set(contents(io.StringIO(CSV))[1])
     codes = pd.DataFrame({"zip": 10_000 + np.arange(300) % 30, "n": np.arange(300) % 7})
     assert "zip=10029" in contents(codes)[1]
+
+
+def test_one_word_does_not_turn_a_few_numbers_into_text():
+    text = "n,m\nabout 3,x\n" + "".join(f"{k % 15},{'xy'[k % 2]}\n" for k in range(90))
+    assert "n <= 2" in contents(io.StringIO(text))[1]
 
 
 def test_other_formats_and_dtypes(tmp_path):
@@ -156,6 +162,7 @@ def test_long_form_with_several_id_columns_is_asked_about(tmp_path):
         ("a,b\ncafé,1\nthé,2\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}),
         ("d,n\n01/02/2024,1\n03/04/2024,2\n", "dayfirst=", {"dayfirst": True}),
         ("a;n\nx;1,234\ny;987\n", "decimal=", {"decimal": "."}),
+        ("a;n\nx;1.234\ny;987\n", "decimal=", {"decimal": ","}),
     ],
 )
 def test_what_is_ambiguous_names_the_option_that_settles_it(tmp_path, content, message, option):

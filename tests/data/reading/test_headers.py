@@ -33,6 +33,9 @@ TABLES = {
     "comment": ("# columns: town, tier, visits, stayed\n" + SHEET.text(), TABLE),
     "fence": (f"```csv\n{SHEET.text()}```\n", TABLE),
     "questions": (Sheet.of(IN_WORDS).under(QUESTIONS).text(), IN_WORDS),
+    "no units": (SHEET.under(["", "", "-", ""]).text(), TABLE),
+    "a rule": (SHEET.under(["---"] * 4).text("|"), TABLE),
+    "questions and a spare column": (SHEET.under(QUESTIONS).before("", [""] * 301).text(), TABLE),
     "survey": (
         SHEET.under(QUESTIONS, [f'{{"ImportId":"QID{k}"}}' for k in range(4)]).text(),
         TABLE,

@@ -50,7 +50,8 @@ def read_delimited(
     # Consumes just these rows, so that the rest of the file is the data.
     n_leading = layout.skip + layout.header + layout.n_subheadings
     leading = list(islice(rows_of(iter(file.readline, ""), sep), n_leading))
-    titles, header = leading[: layout.skip], leading[layout.skip :]
+    titles = leading[: layout.skip]
+    header = [row for row in leading[layout.skip :] if len(row) > 1 or any(row)]
     if runaway := next((c for row in leading for c in row if c.count("\n") > len(rows)), None):
         refuse_stray_quote(file, sep, runaway)
     notes = [f"Read as text separated by {_SEPARATORS.get(sep, repr(sep))}."]
@@ -81,7 +82,10 @@ def _headings(header: list[Row], body: list[Row], notes: list[str]) -> Row:
     usual = Counter(map(len, body)).most_common(1)[0][0]
     if first and usual == len(first) + 1 and any(row[-1] for row in body):
         first = ["", *first]  # R saves row names without a heading
-    if others and not all(first[1:]) and not orange.is_header(header):
+    fills_gaps = others and any(
+        sub and not own for own, sub in zip(first[1:], others[0][1:], strict=False)
+    )
+    if fills_gaps and not orange.is_header(header):
         first = _with_subheadings(first, others.pop(0))
         notes.append("Took the header's second row for the names that its first leaves out.")
     notes += [
@@ -108,9 +112,8 @@ def _read_lines(file: IO[str], sep: str) -> Lines:
         if (cells := list(map(intern, filled(row)))) and not is_remark(cells[0]):
             lines.append(cells)
     is_one_column = max(map(len, lines), default=0) == 1  # its cells may list an item a line
-    runaways = (
-        c for cells in lines for c in cells if "\n" in c and (sep in c or not is_one_column)
-    )
+    broken = (cell for cells in lines for cell in cells if "\n" in cell)
+    runaways = (c for c in broken if sep in c or (c.count("\n") > 1 and not is_one_column))
     if runaway := next(runaways, None):
         refuse_stray_quote(file, sep, runaway)
     return lines

@@ -19,6 +19,7 @@ _WORD_AMONG_NUMBERS = 0.005
 _FEWEST_ROWS = 9  # to judge novelty by
 _FEWEST_RISING = 7
 _MOST_COLUMNS, _MOST_ROWS = 200, 60  # that are looked at, and in which numbers are sought
+_DASHES = re.compile("[-=:\N{EN DASH}\N{EM DASH}]+")
 _PARTS = re.compile(r"""[^,;|\[\]{}'"\s](?:[^,;|\[\]{}'"]*[^,;|\[\]{}'"\s])?""")
 
 
@@ -104,6 +105,9 @@ class Body:
         is_partial = 0 < len(cells) < len(self.rows) >= _FEWEST_ROWS
         return is_partial and set(cells) == {cell} and len(cell) > 1
 
+    def _is_constant(self, k: int, cell: str) -> bool:
+        return self.column(k).cells == [cell] * len(self.rows)
+
     def has_header(self, first: Row) -> bool:
         """Whether the row above is a header: it is, unless it looks like these rows."""
         names, first = filled(first), first[:_MOST_COLUMNS]
@@ -132,6 +136,11 @@ class Body:
         if len(self.rows) < _FEWEST_ROWS:
             return False
         cells = [(k, cell) for k, cell in enumerate(row[:_MOST_COLUMNS]) if not is_gap(cell)]
+        if all(map(_DASHES.fullmatch, filled(row))):  # a rule under the header, or absent units
+            return any(row) and not any(
+                cell in one for one in self.rows for cell in set(filled(row))
+            )
+        cells = [(k, cell) for k, cell in cells if not self._is_constant(k, cell)]
         ticks = {k for k, cell in cells if self._is_tick(k, cell)}
         if len(ticks) > 2 and len(ticks) > max(len(filled(one)) for one in self.rows):
             return True

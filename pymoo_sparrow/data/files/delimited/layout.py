@@ -108,8 +108,9 @@ class _Head(NamedTuple):
 
     def subheadings(self, header: int) -> int:
         """How many rows under the header still belong to it."""
-        if orange.is_header(self.rows[header : header + 3]):
-            return 2
+        wide = [at for at in range(header, len(self.rows)) if len(self.rows[at]) > 1][:3]
+        if orange.is_header([self.rows[at] for at in wide]):
+            return wide[-1] - header
         last = header
         for at in self.filled_after(header)[:_MOST_SUBHEADINGS]:
             if not Body(self.rows[at + _MOST_SUBHEADINGS :]).is_foreign(self.rows[at]):

@@ -80,7 +80,7 @@ class TextTable:
         columns = zip(is_text, zip_longest(*body, fillvalue=""), strict=False)
         firsts = [set() if as_text else set(cells) for as_text, cells in columns]
         marked = {cell for cells in firsts for cell in cells if "." in cell or "," in cell}
-        decimal = decimal or decimal_mark(sorted(marked), self.sep == ",")
+        decimal = decimal or decimal_mark(sorted(marked), self.sep)
         if decimal == ",":
             self.notes.append("Numbers have decimal commas.")
         numeric = {
