@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pymoo_sparrow.data.counting.transactions import Transactions as Transactions
     from pymoo_sparrow.data.files.source import AmbiguousData as AmbiguousData
     from pymoo_sparrow.rules.classifier import RuleClassifier as RuleClassifier
+    from pymoo_sparrow.rules.contrasting import contrast_rules as contrast_rules
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
     from pymoo_sparrow.rules.mining import mine_rules as mine_rules
     from pymoo_sparrow.rules.optimize.exact import UnprovenFrontWarning as UnprovenFrontWarning
@@ -50,6 +51,7 @@ _HOMES = {
     "exact_front": "rules.optimize.exact",
     "NoRulesWarning": "rules.mining",
     "mine_rules": "rules.mining",
+    "contrast_rules": "rules.contrasting",
     "ARMProblem": "rules.optimize.problem",
     "RuleSSA": "rules.optimize.rule_ssa",
     "RowSampling": "rules.optimize.sampling",

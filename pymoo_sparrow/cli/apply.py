@@ -15,8 +15,7 @@ _RULES = click.argument("rules", type=click.Path(exists=True, dir_okay=False))
 @click.command()
 @_RULES
 @click.argument("file", type=options.INPUT)
-@options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
-@options.plot
+@options.rule_output
 @options.flags_of(Applying(), "rows")
 @options.flags_of(Answer(), "measures")
 @options.reading_without_units
@@ -51,7 +50,7 @@ def score(
     help="An item of one basket, in place of FILE. Repeatable.",
 )
 @options.flags_of(Applying(), "top")
-@options.output(".csv", ".json", ".xlsx")
+@options.output(*options.RULE_FILES)
 @options.reading_without_units
 def recommend(
     rules: str,

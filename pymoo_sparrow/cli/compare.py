@@ -49,7 +49,7 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
 @options.flags_of(Constraints())
 @options.flags_of(Answer(), "objectives")
 @options.reading_without_units
-@options.itemising
+@options.itemising()
 @options.weighting
 def compare(
     file: str | None,
@@ -78,7 +78,7 @@ def compare(
         from pymoo_sparrow.rules.optimize.problem import ARMProblem
         from pymoo_sparrow.study import comparing
 
-        check_outputs(outputs, file, chosen["prices"])
+        check_outputs(outputs, file, chosen["prices"], chosen["categories"])
         problem = ARMProblem(options.data_source(file), **options.given(chosen))
         for note in problem.transactions.notes:
             say(note)

@@ -12,18 +12,15 @@ from pymoo_sparrow.options.rules import ANALYST, Answer, Effort
 
 @click.command()
 @click.argument("file", required=False, type=options.INPUT)
-@options.output(".csv", ".json", ".xlsx", ".html", ".png", ".svg", ".pdf")
-@options.plot
+@options.rule_output
 @options.flags_of(ANALYST)
 @click.option("--front", is_flag=True, help="The Pareto front: short for --select front.")
 @options.flags_of(Answer())
-@click.option(
-    "--all", "show_all", is_flag=True, help="On a terminal, show every rule, not just the first."
-)
+@options.show_all
 @options.flags_of(Effort(), "max_work", "seed", "progress", "n_jobs")
 @options.scheduler
 @options.reading
-@options.itemising
+@options.itemising()
 @options.weighting
 def mine(
     file: str | None,
@@ -52,7 +49,7 @@ def mine(
         from pymoo_sparrow.cli.results import check_outputs, deliver
         from pymoo_sparrow.rules.mining import mine_rules
 
-        check_outputs(outputs, file, chosen["prices"])
+        check_outputs(outputs, file, chosen["prices"], chosen["categories"])
         given = options.given(chosen)
         with cluster.connected(scheduler):
             data = cluster.read_on_workers(file, given) if scheduler else None

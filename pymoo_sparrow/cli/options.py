@@ -15,6 +15,8 @@ from pymoo_sparrow.options.declaring import Option, Options
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 INPUT = click.Path(exists=True, allow_dash=True)
+_RIVALS = [("utility", "amounts", "prices"), ("negate", "negative"), ("select", "front")]
+_RIVALS += [("hierarchy", "categories")]
 
 
 class OrWords(click.ParamType):
@@ -50,7 +52,7 @@ def _flag(name: str, declared: Option, default: Any) -> Decorator:
             flags = (f"--{spelled}/--no-{spelled}",)
         settings |= {"is_flag": True, "default": None}
     elif values.several:
-        settings, help = {"multiple": True}, f"{help} Repeatable."
+        settings, help = {"multiple": True, "type": values.type}, f"{help} Repeatable."
     else:
         settings["type"] = click.Choice(values.choices) if values.choices else values.type
         if declared.words and default is not None:
@@ -60,9 +62,10 @@ def _flag(name: str, declared: Option, default: Any) -> Decorator:
     return click.option(*flags, name, metavar=values.metavar, help=help, **settings)
 
 
-def flags_of(defaults: Options, *names: str) -> Decorator:
+def flags_of(defaults: Options, *names: str, but: str = "") -> Decorator:
     """A flag for each of a group's options, or for the named ones."""
     declared = {name: one for name, one in defaults.declared() if name in names or not names}
+    declared.pop(but, None)
     return together(*(_flag(name, one, getattr(defaults, name)) for name, one in declared.items()))
 
 
@@ -74,7 +77,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
         for name, value in options.items()
         if source(name) is click.core.ParameterSource.COMMANDLINE
     }
-    for rivals in (("utility", "amounts", "prices"), ("negate", "negative"), ("select", "front")):
+    for rivals in _RIVALS:
         if len(set(rivals) & set(chosen)) > 1:
             raise click.UsageError(f"give only one of --{', --'.join(rivals)}")
     if chosen.pop("negative", False):
@@ -85,6 +88,8 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
         chosen["utility"] = True
     if "prices" in chosen:
         chosen["utility"] = _read_prices(chosen.pop("prices"))
+    if "categories" in chosen:
+        chosen["hierarchy"] = _read_table(chosen.pop("categories"))
     return chosen
 
 
@@ -99,23 +104,32 @@ def data_source(file: str | None) -> Any:
     return iris.data.assign(species=iris.target_names[iris.target])
 
 
-def _read_prices(path: str) -> dict[Any, float]:
+def _read_table(path: str) -> Any:
     from pymoo_sparrow.data.files import read_file
 
-    table = read_file(path, Reading(shape="table")).content
+    return read_file(path, Reading(shape="table")).content
+
+
+def _read_prices(path: str) -> dict[Any, float]:
+    table = _read_table(path)
     if table.shape[1] != 2 or table.dtypes.iloc[1].kind not in "iuf":
         raise ValueError("a table of prices needs two columns: the item, and a number")
     return dict(table.itertuples(index=False))
 
 
-reading = flags_of(Reading())
-reading_without_units = flags_of(
-    Reading(), *(name for name, _ in Reading.declared() if name != "unit")
-)
-itemising = together(
-    flags_of(Itemising()),
-    click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),
-)
+def itemising(but: str = "") -> Decorator:
+    return together(
+        flags_of(Itemising(), but=but),
+        click.option("--negative", is_flag=True, help="Add 'not X' for the common items."),
+        click.option(
+            "--categories",
+            type=click.Path(exists=True, dir_okay=False),
+            help="A table of each item and its categories, the narrowest first.",
+        ),
+    )
+
+
+reading, reading_without_units = flags_of(Reading()), flags_of(Reading(), but="unit")
 weighting = together(
     flags_of(Weighting()),
     click.option(
@@ -167,3 +181,10 @@ def output(*suffixes: str) -> Decorator:
             help="What goes to standard output.",
         ),
     )
+
+
+RULE_FILES = ".csv", ".json", ".xlsx", ".parquet"
+rule_output = together(output(*RULE_FILES, ".html", ".png", ".svg", ".pdf"), plot)
+show_all = click.option(
+    "--all", "show_all", is_flag=True, help="On a terminal, show every rule, not just the first."
+)

@@ -12,13 +12,14 @@ from pymoo_sparrow._files import check_target
 from pymoo_sparrow._text import printable
 from pymoo_sparrow.cli.messages import say
 from pymoo_sparrow.rules.table.storage import SUFFIXES, save_rules, to_csv, to_json
-from pymoo_sparrow.rules.table.wording import figure, percent, side_text
+from pymoo_sparrow.rules.table.wording import figure, percent, quantity, side_text
 
 _TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "algorithm": ("algorithm", printable),
     "basket": ("basket", printable),
     "item": ("item", printable),
     "reason": ("reason", printable),
+    "group": ("group", printable),
     "antecedents": ("if", side_text),
     "consequents": ("then", side_text),
 }
@@ -27,9 +28,20 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "count": ("rows", "{:,}".format),
     "support": ("support", percent),
     "confidence": ("conf.", percent),
+    "confidence_elsewhere": ("elsewhere", percent),
+    "mean": ("mean", quantity),
+    "mean_elsewhere": ("elsewhere", quantity),
     "front": ("front", str),
 }
-_UNSHOWN = ("antecedent support", "consequent support", "p_value", "rank", "rows", "exceptions")
+_UNSHOWN: tuple[str, ...] = (
+    "antecedent support",
+    "consequent support",
+    "p_value",
+    "rank",
+    "rows",
+    "exceptions",
+)
+_UNSHOWN += ("lift_elsewhere",)
 _SHOWN_RULES = 20  # on a terminal
 _ORDER = [*_TEXTS, *_FIGURES]
 

@@ -122,6 +122,13 @@ class Itemising(Options):
         "Add 'not X' for these items and categorical columns. In Python, True picks the common "
         "items, as the command's --negative does.",
     )
+    hierarchy: Any = option(
+        None,
+        COLUMNS,
+        "The items' categories: in the long shape, their columns, the narrowest first. In Python, "
+        "it may also be a mapping from item to category, or a table of items and categories; the "
+        "command has --categories for that.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

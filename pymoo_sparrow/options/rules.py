@@ -1,10 +1,14 @@
 """Which rules are wanted, and how hard to look for them."""
 
+import csv
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from pymoo_sparrow import _checks
+from pymoo_sparrow._spelling import option as spelled
 from pymoo_sparrow.options.declaring import (
+    COLUMN,
     COLUMNS_OR_ITEMS,
     FLAG,
     Options,
@@ -18,6 +22,23 @@ from pymoo_sparrow.options.declaring import (
 _MEASURES = Values(metavar="NAME", several=True)
 
 
+def as_groups(groups: Any) -> list[list[Any]]:
+    """One group of names, or several."""
+    members = list(groups or ())
+    is_nested = any(isinstance(one, list | tuple | set | frozenset) for one in members)
+    return [list(one) for one in members] if is_nested else [members] * bool(members)
+
+
+def _groups(name: str, value: Any) -> None:
+    are_lists = isinstance(value, Collection) and not isinstance(value, str)
+    if not are_lists or any(len(group) < 2 for group in as_groups(value)):
+        raise ValueError(f"{spelled(name)} must be groups of two or more names, got {value!r}")
+
+
+def _names(text: str) -> list[str]:
+    return next(csv.reader([text], skipinitialspace=True), [])
+
+
 @dataclass(frozen=True, kw_only=True)
 class Constraints(Options):
     """What a rule must satisfy. The defaults bar nothing."""
@@ -25,7 +46,8 @@ class Constraints(Options):
     target: Any = option(
         None,
         COLUMNS_OR_ITEMS,
-        "Columns or items to conclude on. A consequent is then one such item.",
+        "Columns, items or conditions such as 'age >= 65' to conclude on. A consequent is then one "
+        "such item. For a quantity, findings are the rules that shift its mean.",
         flags=("--target", "-t"),
     )
     per_consequent: bool = option(False, FLAG, "Give every one-item consequent a front of its own.")
@@ -33,6 +55,11 @@ class Constraints(Options):
     consequents: Any = option(None, COLUMNS_OR_ITEMS, "The only columns or items on the right.")
     not_antecedents: Any = option(None, COLUMNS_OR_ITEMS, "Columns or items barred from the left.")
     not_consequents: Any = option(None, COLUMNS_OR_ITEMS, "Columns or items barred from the right.")
+    apart: Any = option(
+        None,
+        Values(_groups, _names, metavar="A,B,...", several=True),
+        "Groups of columns or items, of which no two may face each other across the arrow.",
+    )
     alpha: float | None = option(
         None,
         number(0, 1, above=True),
@@ -46,6 +73,7 @@ class Constraints(Options):
     min_support: float = option(0.0, number(0, 1), "The least share of rows that a rule matches.")
     max_support: float = option(1.0, number(0, 1), "The greatest such share, to find rare rules.")
     min_confidence: float = option(0.0, number(0, 1), "The least confidence, from 0 to 1.")
+    min_lift: float = option(0.0, number(0), "The least lift.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -116,6 +144,22 @@ class Effort(Options):
         Values(_checks.jobs, int),
         "The number of threads, or -1 for all cores. The rules do not depend on it.",
         flags=("--n-jobs", "-j"),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grouping(Options):
+    """The groups of rows that are contrasted."""
+
+    by: Any = option(
+        None,
+        COLUMN,
+        "The column of each row's group or date. In Python, an array of them will also do.",
+    )
+    period: str | None = option(
+        None,
+        one_of("hour", "day", "week", "month", "quarter", "year"),
+        "The periods into which dates fall; by default the shortest that gives at most 16.",
     )
 
 

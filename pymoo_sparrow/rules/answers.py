@@ -8,6 +8,7 @@ import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
 from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.options.data import DataOptions, Itemising
 from pymoo_sparrow.options.rules import Answer, Constraints, Effort
 from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.findings.prices import item_prices, prices_of
@@ -28,6 +29,15 @@ class Reply(NamedTuple):
     finished: bool
     interrupted: bool
     why_empty: str = ""  # if the answer itself knows
+
+
+def usual_items(options: DataOptions, constraints: Constraints) -> Itemising:
+    """The analyst's recipe, with learned intervals unless an option asks for bins."""
+    given = options.itemising
+    wants_bins = (
+        constraints.per_consequent or given.recipe == "paper" or given.bins or given.binning
+    )
+    return Itemising(recipe="analyst", numeric="bins" if wants_bins else "intervals")
 
 
 def front_only(constraints: Constraints, answer: Answer) -> list[str]:
@@ -85,7 +95,7 @@ def findings(
         summary += (
             f" They are the first of {found.rules.size:,}; {setting('max_rules')} sets how many."
         )
-    table.attrs.update(select="findings", proven=False, summary=summary)
+    table.attrs.update(select="findings", proven=False, finished=found.finished, summary=summary)
     return Reply(table, found.finished, found.interrupted)
 
 

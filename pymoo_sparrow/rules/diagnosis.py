@@ -7,6 +7,7 @@ import numpy as np
 from pymoo_sparrow._spelling import option, setting
 from pymoo_sparrow.options.rules import ANALYST, Constraints, Effort
 from pymoo_sparrow.rules.findings.finding import find
+from pymoo_sparrow.rules.model.roles import CONSEQUENT
 from pymoo_sparrow.rules.model.space import MAX_LENGTH, RuleSpace
 from pymoo_sparrow.rules.solvers.front import Front
 from pymoo_sparrow.rules.solvers.solve import solve
@@ -30,6 +31,15 @@ def why_none(space: RuleSpace, finished: bool, of_findings: bool) -> str:
     longest = np.diff(data.sets.row_start).max()
     if longest < 2:
         return opening + "no row holds two items, so nothing can go with anything."
+    concluded = data.sets.sizes[space.limits.role & CONSEQUENT > 0]
+    if constraints.target is not None and (concluded == data.n_rows).all():
+        return opening + "the target is on every row or on too few, so there is nothing to explain."
+    if data.quantities:
+        names = " or ".join(data.column_names[k] for k in data.quantities)
+        how = " within the constraints" * bool(
+            set(constraints.given()) - {"target", *ANALYST.given()}
+        )
+        return f"{opening}nothing shifts the mean of {names} beyond chance{how}."
     loosest = Constraints(max_len=MAX_LENGTH if longest > MAX_LENGTH else None)
     in_force = [name for name in constraints.given() if name not in _NOT_WORTH_RELAXING]
     advice = []

@@ -30,12 +30,14 @@ def mine_rules(
     consequents: Any = ANALYST.consequents,
     not_antecedents: Any = ANALYST.not_antecedents,
     not_consequents: Any = ANALYST.not_consequents,
+    apart: Any = ANALYST.apart,
     alpha: float | None = ANALYST.alpha,
     max_len: int | None = ANALYST.max_len,
     min_count: int = ANALYST.min_count,
     min_support: float = ANALYST.min_support,
     max_support: float = ANALYST.max_support,
     min_confidence: float = ANALYST.min_confidence,
+    min_lift: float = ANALYST.min_lift,
     select: str | None = Answer.select,
     objectives: Any = Answer.objectives,
     fronts: int = Answer.fronts,
@@ -66,6 +68,7 @@ def mine_rules(
     max_levels: int | None = Itemising.max_levels,
     membership_threshold: float = Itemising.membership_threshold,
     negate: Any = Itemising.negate,
+    hierarchy: Any = Itemising.hierarchy,
     weights: Any = Weighting.weights,
     time: Any = Weighting.time,
     half_life: float | None = Weighting.half_life,
@@ -88,7 +91,8 @@ def mine_rules(
     -------
     DataFrame
         A row per rule. `.attrs` has a `summary` in words, `notes` on how the data was read,
-        `select`, and whether a front is `proven`.
+        `select`, and whether a front is `proven`. A quantity as the target adds the columns `mean`
+        and `mean_elsewhere`.
         Ctrl-C returns the rules found so far, if there are any.
 
     Examples
@@ -100,11 +104,15 @@ def mine_rules(
     given = dict(locals())
     constraints, answer, effort = Constraints.among(given), Answer.among(given), Effort.among(given)
     options, more = DataOptions.among(given), resolve("measures", measures)
-    wants_bins = per_consequent or recipe == "paper" or bins or binning
-    usual = Itemising(recipe="analyst", numeric="bins" if wants_bins else "intervals")
-    reasons = answers.front_only(constraints, answer)
-    tall = Tall.QUANTITIES_SAMPLED if reasons or select == "front" else Tall.SAMPLED
-    transactions = transactions_for(data, options, constraints, effort, usual, tall)
+    usual, reasons = (
+        answers.usual_items(options, constraints),
+        answers.front_only(constraints, answer),
+    )
+    is_front = bool(reasons) or select == "front"
+    tall = Tall.QUANTITIES_SAMPLED if is_front else Tall.SAMPLED
+    learns_bounds = (numeric or usual.numeric) == "intervals"
+    wants_means = learns_bounds and not is_front and not options.weighting.given()
+    transactions = transactions_for(data, options, constraints, effort, usual, tall, wants_means)
     space = RuleSpace(transactions, constraints, objectives, non_redundant=True, depth=fronts)
     reasons += answers.weighed_by(transactions)
     if reasons and select == "findings":

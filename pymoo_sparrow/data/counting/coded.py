@@ -14,13 +14,15 @@ import pandas as pd
 from pymoo_sparrow._jit import kernel
 from pymoo_sparrow.data.columns.types import Cells, ColumnType, Numbers, recode
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.known import means_of, sums_either_way
 from pymoo_sparrow.data.counting.packing import bounds, is_interval, n_words, pack_rows, plain_item
 from pymoo_sparrow.data.counting.partitions import Slices
 from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.files.cells import EXACT_IN_FLOAT
+from pymoo_sparrow.data.items.bins import between
 from pymoo_sparrow.data.items.bounds import greatest_float_upto, n_below
-from pymoo_sparrow.data.items.conditions import Interval, OnColumn
+from pymoo_sparrow.data.items.conditions import Interval, OnColumn, as_floats
 from pymoo_sparrow.data.items.schema import Schema, layers_of
 from pymoo_sparrow.data.shapes.flags import flag_cells
 from pymoo_sparrow.options.data import Reading
@@ -106,6 +108,16 @@ class ByFlag(NamedTuple):
         return codes
 
 
+class AsIs(NamedTuple):
+    """A measured column's values, which are kept under the key `~column`."""
+
+    column: ColumnType
+
+    def codes(self, series: pd.Series, reading: Reading) -> np.ndarray:
+        column = self.column.read(Cells.of(self.column.name, series), reading)
+        return np.append(as_floats(column.levels), np.nan)[column.codes]
+
+
 def _coders(schema: Schema) -> dict[int, ByCondition | ByCuts | ByFlag]:
     """By column. In one-hot data every item is a column."""
     coders: dict[int, ByCondition | ByCuts | ByFlag] = {}
@@ -116,7 +128,11 @@ def _coders(schema: Schema) -> dict[int, ByCondition | ByCuts | ByFlag]:
         if steps := schema.steps.get(k):
             cuts = [str(steps.cut(step)) for step in range(1, len(steps))]
         else:
-            cuts = [str(one.high) for one in conditions[:-1] if isinstance(one, Interval)]
+            are_bins = all(
+                isinstance(one, Interval) and one == between(one.column, one.low, one.high)
+                for one in conditions
+            )
+            cuts = [str(one.high) for one in conditions[:-1] if are_bins]
         coders[k] = ByCuts(schema.columns[k], tuple(cuts)) if cuts else ByCondition(conditions)
     return coders
 
@@ -129,7 +145,7 @@ def _code_part(
 
 def _tally_part(codes: dict[int, np.ndarray], _: int, n_codes: dict[int, int]) -> np.ndarray:
     """Each column's rows by code, one column after another."""
-    tallies = [np.bincount(own[own >= 0], minlength=n_codes[k]) for k, own in codes.items()]
+    tallies = [np.bincount(codes[k][codes[k] >= 0], minlength=n) for k, n in n_codes.items()]
     return np.concatenate(tallies)
 
 
@@ -148,6 +164,21 @@ def _count_part(
     return counts
 
 
+def _sum_part(
+    codes: dict[int, np.ndarray], _: int, ranges: np.ndarray, itemsets: np.ndarray, column: int
+) -> np.ndarray:
+    """`itemsets` has pairs: the rows that are held, and those that are known."""
+    values = codes[~column]
+
+    def rows_of(itemset: np.ndarray) -> np.ndarray:
+        rows = np.ones(len(values), bool)
+        for own, low, high in ranges[itemset[itemset >= 0]].tolist():
+            rows &= (codes[own] >= low) & (codes[own] < high)
+        return rows
+
+    return np.array([sums_either_way(values, *map(rows_of, pair)) for pair in itemsets])
+
+
 class RowsInParts:
     """A `RowStore` of all the parts, under the schema of their `sample`."""
 
@@ -162,7 +193,10 @@ class RowsInParts:
         self._column_of, self._intervals = sample.schema.column_of, sample.intervals
         by_text, coders = {str(name): name for name in columns}, _coders(sample.schema)
         names = [*sample.column_names, *map(str, sample.origin.shape.flags)]
-        named = {k: (by_text[names[k]], coder) for k, coder in coders.items()}
+        named: dict[int, Any] = {k: (by_text[names[k]], coder) for k, coder in coders.items()}
+        named |= {
+            ~k: (by_text[names[k]], AsIs(sample.schema.columns[k])) for k in sample.quantities
+        }
         self._n_codes = {k: coder.n_codes for k, coder in coders.items()}
         self._codes = parts.derive(_code_part, named, reading)
         tallies = np.sum(self._codes.gather(_tally_part, self._n_codes), axis=0)
@@ -198,6 +232,15 @@ class RowsInParts:
         return self.count_known(itemsets, itemsets[:, :0])
 
     def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
+        return np.sum(self._codes.gather(_count_part, *self._as_ranges(itemsets, among)), axis=0)
+
+    def mean_known(self, itemsets: np.ndarray, among: np.ndarray, column: int) -> np.ndarray:
+        pairs = np.stack((itemsets, np.full_like(itemsets, -1)), axis=1)
+        ranges, numbered = self._as_ranges(pairs.reshape(2 * len(pairs), -1), among.repeat(2, 0))
+        sums = self._codes.gather(_sum_part, ranges, numbered.reshape(len(pairs), 2, -1), column)
+        return means_of(np.sum(sums, axis=0))
+
+    def _as_ranges(self, itemsets: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         items = np.unique(itemsets[itemsets >= 0])
         numbered = np.where(itemsets >= 0, items.searchsorted(itemsets), -1)
         # That a column has a value is one more range of its codes: all of them.
@@ -209,7 +252,7 @@ class RowsInParts:
         )
         whole = [(column, 0, self._n_codes[column]) for column in columns.tolist()]
         ranges = np.vstack((self._ranges(items), np.array(whole, np.int64).reshape(-1, 3)))
-        return np.sum(self._codes.gather(_count_part, ranges, -np.sort(-numbered)), axis=0)
+        return ranges, -np.sort(-numbered)
 
     def rows_with(self, items: Sequence[int]) -> NoReturn:
         raise TypeError("the rows of partitioned data cannot be listed")

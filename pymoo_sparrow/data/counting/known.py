@@ -15,6 +15,22 @@ class Known(NamedTuple):
     slot: np.ndarray  # (n_items,) the item's row of `bits`, or -1 if its column has no blanks
     bits: np.ndarray  # the first is all the rows
 
+    def rows_of(self, items: np.ndarray, n_rows: int) -> np.ndarray:
+        """Whether each row has a value in the columns of all these items."""
+        words = np.bitwise_and.reduce(self.bits[[0, *np.maximum(self.slot[plain_item(items)], 0)]])
+        return np.unpackbits(words.view(np.uint8), count=n_rows, bitorder="little").view(bool)
+
+
+def sums_either_way(values: np.ndarray, held: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Of the known values on the `held` rows and on the others: their sum and their number."""
+    known = known & ~np.isnan(values)
+    return np.array([(values[rows].sum(), rows.sum()) for rows in (known & held, known & ~held)])
+
+
+def means_of(sums: np.ndarray) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        return sums[..., 0] / sums[..., 1]
+
 
 @inner
 def select_known(

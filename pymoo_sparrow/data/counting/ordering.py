@@ -67,7 +67,10 @@ def in_standard_order(data: Transactions) -> Ordered:
     (schema, old_items, rank), sets = _by_name(data.schema), data.sets
     numbers = old_items.argsort().astype(np.int32)
     codes = data.intervals.codes[np.argsort(rank[list(data.schema.steps)])]
-    order = _hash_rows(sets, numbers, codes).argsort(kind="stable")
+    by_name = sorted(data.quantities, key=rank.__getitem__)
+    order = np.lexsort(
+        [*map(data.quantities.__getitem__, by_name), _hash_rows(sets, numbers, codes)]
+    )
     held = np.ones(len(sets.row_items), bool), numbers[sets.row_items], sets.row_start
     matrix = csr_array(held, shape=(data.n_rows, data.n_items))[order]
     matrix.sort_indices()
@@ -76,6 +79,7 @@ def in_standard_order(data: Transactions) -> Ordered:
         ItemRows(list(schema.items), matrix.indptr, matrix.indices),
         step_codes={k: own[order] for k, own in zip(schema.steps, codes, strict=True)},
         blanks={int(rank[k]): blank[order] for k, blank in data.blanks.items()},
+        quantities={int(rank[k]): values[order] for k, values in data.quantities.items()},
         units=None if data.units is None else data.units[order],
     )
     return Ordered(Transactions.of(itemised, data.weighing, data.origin), data, old_items)

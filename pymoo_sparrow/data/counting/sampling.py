@@ -14,10 +14,8 @@ from pymoo_sparrow.data.counting.describing import size_in_words
 from pymoo_sparrow.data.counting.partitions import Partitions, Slices
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
 from pymoo_sparrow.data.files.source import Source
-from pymoo_sparrow.data.items.schema import Itemised
 from pymoo_sparrow.data.names import find_columns
 from pymoo_sparrow.data.shapes.frames import is_dask, open_source
-from pymoo_sparrow.data.shapes.item_rows import ItemRows
 from pymoo_sparrow.data.shapes.profiles import indexable
 from pymoo_sparrow.data.shapes.roles import Clues, find_shape
 from pymoo_sparrow.options.data import DataOptions
@@ -96,23 +94,6 @@ def _rare_chances(parts: Slices, random: pd.DataFrame, share: float) -> dict[Any
     return {name: each / counts for name, counts in rare.items() if len(counts)}
 
 
-def _head(data: Transactions, n_rows: int) -> Transactions:
-    """The first rows, under the same schema."""
-    row_start = data.sets.row_start[: n_rows + 1]
-    rows = ItemRows(list(data.items), row_start, data.sets.row_items[: row_start[-1]])
-    codes = dict(zip(data.schema.steps, data.intervals.codes[:, :n_rows], strict=True))
-    blanks = {k: blank[:n_rows] for k, blank in data.blanks.items()}
-    itemised = Itemised(
-        data.schema,
-        rows,
-        widths=data.widths,
-        step_codes=codes,
-        blanks=blanks,
-        units=None if data.units is None else data.units[:n_rows],
-    )
-    return Transactions.of(itemised, data.weighing, data.origin)
-
-
 def _read_in_parts(
     source: Source, n_rows: int, options: DataOptions, mentioned: Mentioned, seed: int
 ) -> Transactions:
@@ -141,7 +122,7 @@ def _read_in_parts(
     return sample.replaced(
         store=store,
         sets=sets,
-        samples=(_head(sample, len(random)), sample),
+        samples=(sample.take(np.arange(len(random))), sample),
         origin=sample.origin._replace(notes=notes, path=source.path),
     )
 
@@ -151,7 +132,9 @@ def _needing_all_rows(options: DataOptions) -> list[str]:
     reading, itemising, weighting = options
     names = [*weighting.given(), *reading.given(), *itemising.given()]
     barred = [
-        option(name) for name in names if name in ("id", "item", "negate", *weighting.given())
+        option(name)
+        for name in names
+        if name in ("id", "item", "negate", "hierarchy", *weighting.given())
     ]
     barred += [f"an array for {option('unit')}"] * (not isinstance(reading.unit, str | bool | None))
     return barred + [setting("numeric", "fuzzy")] * (itemising.numeric == "fuzzy")

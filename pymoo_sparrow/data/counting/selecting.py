@@ -1,6 +1,6 @@
 """New data under the items of existing rules."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -44,17 +44,19 @@ def select_items(
     options: DataOptions,
     about: Mapping[str, Any],
     may_lack: Iterable[Hashable] = (),
+    measured: Collection[str] = (),
 ) -> Selection:
     """`about` is the rule table's `attrs`, which may say how its data was read.
 
     A table need not have the columns of the labels in `may_lack`: they are then blank.
+    The values of the `measured` columns are kept.
     """
     distinct = list({_identity(label): label for label in labels}.values())
     if isinstance(data, Transactions):
         options.refuse_for_transactions()
         conditions, selected = _from_transactions(distinct, data)
     else:
-        conditions, selected = _from_source(distinct, data, options, about, may_lack)
+        conditions, selected = _from_source(distinct, data, options, about, may_lack, measured)
     number = {condition_of(item): k for k, item in enumerate(selected.items)}
     pairs = zip(distinct, conditions, strict=True)
     return Selection(selected, {_identity(label): number[meaning] for label, meaning in pairs})
@@ -66,6 +68,7 @@ def _from_source(
     options: DataOptions,
     about: Mapping[str, Any],
     may_lack: Iterable[Hashable],
+    measured: Collection[str],
 ) -> tuple[Sequence[Condition], Transactions]:
     reading, _, weighting = options
     types = {one.column for one in map(condition_of, labels) if isinstance(one, OnColumn)}
@@ -86,7 +89,9 @@ def _from_source(
     for reader, own in readers:
         conditions = reader.meanings(own)
         meaning |= dict(zip(map(_identity, own), conditions, strict=True))
-        parts[type(reader)] = reader.under(Schema.of(conditions), source.notes)
+        parts[type(reader)] = reader.under(
+            replace(Schema.of(conditions), measured=measured), source.notes
+        )
     itemised = joined(parts.get(Table), parts.get(Baskets))
     if itemised.rows.n_rows == 0:
         raise ValueError("the data is empty: it has no rows")

@@ -16,15 +16,17 @@ from pymoo_sparrow.data.columns.units import unit_codes, with_blanks_apart, with
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.describing import described, why_no_columns
 from pymoo_sparrow.data.counting.intervals import Intervals, n_prefixes
-from pymoo_sparrow.data.counting.known import Known, count_each_known
+from pymoo_sparrow.data.counting.known import Known, count_each_known, means_of, sums_either_way
 from pymoo_sparrow.data.counting.packing import is_interval, pack_rows
 from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.data.counting.weighing import Weighing, per_row, weighing_of
 from pymoo_sparrow.data.files.source import MAX_ITEMS
 from pymoo_sparrow.data.items.conditions import Label
+from pymoo_sparrow.data.items.hierarchy import paths_of, without_hierarchy
 from pymoo_sparrow.data.items.labels import columns_meant, columns_valued
 from pymoo_sparrow.data.items.learning import Recipe, learn_columns, learn_items
 from pymoo_sparrow.data.items.schema import Itemised, Schema
+from pymoo_sparrow.data.items.targets import Targets
 from pymoo_sparrow.data.names import as_names, find_columns
 from pymoo_sparrow.data.shapes.arranging import arrange
 from pymoo_sparrow.data.shapes.frames import open_source, set_aside
@@ -42,12 +44,16 @@ class RowStore(Protocol):
     def count_known(self, itemsets: np.ndarray, among: np.ndarray) -> np.ndarray:
         """The same, of the rows that have a value in the columns of each one's row of `among`."""
 
+    def mean_known(self, itemsets: np.ndarray, among: np.ndarray, column: int) -> np.ndarray:
+        """Shape (n, 2): a measured column's mean on each one's known rows, and on the others."""
+
     def rows_with(self, items: Sequence[int]) -> np.ndarray: ...
 
 
 class RowsInMemory(NamedTuple):
     sets: RowSets
     known: Known
+    quantities: Mapping[int, np.ndarray]
 
     def count_each(self, itemsets: np.ndarray) -> np.ndarray:
         return row_sets.count_each(self.sets, np.ascontiguousarray(itemsets, np.int64))
@@ -58,6 +64,15 @@ class RowsInMemory(NamedTuple):
         return count_each_known(
             self.sets, self.known, *map(np.ascontiguousarray, (itemsets, among))
         )
+
+    def mean_known(self, itemsets: np.ndarray, among: np.ndarray, column: int) -> np.ndarray:
+        sums = np.zeros((len(itemsets), 2, 2))
+        for k, (items, whole) in enumerate(zip(itemsets, among, strict=True)):
+            held = np.zeros(self.sets.n_rows, bool)
+            held[self.rows_with(items[items >= 0])] = True
+            known = self.known.rows_of(whole[whole >= 0], self.sets.n_rows)
+            sums[k] = sums_either_way(self.quantities[column], held, known)
+        return means_of(sums)
 
     def rows_with(self, items: Sequence[int]) -> np.ndarray:
         return row_sets.rows_with(self.sets, items)
@@ -70,13 +85,15 @@ class Origin(NamedTuple):
     path: Path | None = None
     n_columns: int = 0  # of the table before any were left out; for baskets, the items
     shape: Shape = Shape()
+    rows_of_lines: np.ndarray | None = None  # in the long shape, each line's basket or -1
 
 
 class Mentioned(NamedTuple):
     """Columns or items that a caller asks about."""
 
     kept: Collection[Any] = ()  # never left out
-    fixed: Collection[Any] = ()  # needed as fixed items, not as intervals or fuzzy sets
+    targets: Collection[Any] = ()
+    wants_means: bool = False  # of targets that are quantities; otherwise those get fixed bins
 
 
 @takes(Reading, Itemising, Weighting)
@@ -118,6 +135,7 @@ class Transactions:
     weighing: Weighing
     widths: Mapping[int, float]
     blanks: Mapping[int, np.ndarray]
+    quantities: Mapping[int, np.ndarray]  # by measured column; if there are `samples`, of one
     known: Known
     units: np.ndarray | None  # a number for each row, if rows repeat a unit such as a customer
     row_names: Any  # in the long shape, the baskets' ids
@@ -149,6 +167,7 @@ class Transactions:
         max_levels: int | None = Itemising.max_levels,
         membership_threshold: float = Itemising.membership_threshold,
         negate: Any = Itemising.negate,
+        hierarchy: Any = Itemising.hierarchy,
         weights: Any = Weighting.weights,
         time: Any = Weighting.time,
         half_life: float | None = Weighting.half_life,
@@ -167,12 +186,17 @@ class Transactions:
             options.weighting,
         )
         source, by_row = set_aside(open_source(data, reading), weighting, reading)
+        source, levels = without_hierarchy(source, options.itemising.hierarchy)
         notes = source.notes
         names = source.content.columns if isinstance(source.content, pd.DataFrame) else ()
-        kept, fixed = (columns_meant(own, names) for own in mentioned)
+        kept = columns_meant(mentioned.kept, names)
+        wants_means = mentioned.wants_means and source.weights is None
+        targets = Targets.of(mentioned.targets, names, wants_means)
         clues = Clues(kept=kept, valued=columns_valued(mentioned.kept, names))
         baskets, frame, shape, n_columns = arrange(source, reading, weighting, clues)
-        origin, columns = Origin((), source.path, n_columns, shape), []
+        lines = None if baskets is None else baskets.rows_of_lines
+        origin, columns = Origin((), source.path, n_columns, shape, lines), []
+        paths = paths_of(options, levels, source.content, shape, baskets)
         if frame is not None:
             reading = _for_columns(reading, frame.columns, names)
             if recipe.tidy and reading.unit is None and n_columns > 2:
@@ -182,7 +206,9 @@ class Transactions:
             columns = learn_columns(frame, recipe, reading, kept, notes)
         if not columns and baskets is None:
             raise ValueError(why_no_columns(notes))
-        itemised = learn_items(columns, baskets, recipe, fixed)
+        itemised = learn_items(columns, baskets, recipe, targets, paths)
+        if paths is not None:
+            notes.append(f"Added {itemised.schema.is_category.sum():,} categories of the items.")
         del source, frame, columns, baskets  # a file's cells need not outlive their items
         _check_items(itemised.rows)
         if "unit" in by_row:
@@ -202,7 +228,8 @@ class Transactions:
             units=itemised.units,
             schema=schema,
             origin=origin,
-            store=RowsInMemory(sets, known),
+            store=RowsInMemory(sets, known, itemised.quantities),
+            quantities=itemised.quantities,
             sets=sets,
             intervals=Intervals(sets, schema, itemised.step_codes),
             weighing=weighing,
@@ -212,6 +239,23 @@ class Transactions:
             samples=(),
         )
         return data
+
+    def take(self, rows: np.ndarray) -> "Transactions":
+        """These rows, under the same schema. The data must have no weights."""
+        matrix = ItemRows(list(self.items), self.sets.row_start, self.sets.row_items).matrix()[rows]
+        units = None if self.units is None else np.unique(self.units[rows], return_inverse=True)[1]
+        itemised = Itemised(
+            self.schema,
+            ItemRows(
+                list(self.items), matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32)
+            ),
+            widths=self.widths,
+            step_codes=dict(zip(self.schema.steps, self.intervals.codes[:, rows], strict=True)),
+            blanks={k: blank[rows] for k, blank in self.blanks.items()},
+            quantities={k: values[rows] for k, values in self.quantities.items()},
+            units=None if units is None else units.astype(np.int32),
+        )
+        return self.of(itemised, self.weighing, self.origin)
 
     def replaced(self, **fields: Any) -> Self:
         changed = copy.copy(self)

@@ -63,6 +63,13 @@ class NotInBasket(InBasket):
 
 
 @dataclass(frozen=True)
+class InCategory(InBasket):
+    """A basket holds any of the `members`. The `item` is the category's name."""
+
+    members: tuple[Hashable, ...] = ()
+
+
+@dataclass(frozen=True)
 class MaybeNegated(Condition):
     """A label like "not X" from a version 1 file, which does not say what it meant."""
 

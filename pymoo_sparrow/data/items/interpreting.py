@@ -20,6 +20,7 @@ from pymoo_sparrow.data.items.conditions import (
     Equals,
     Fuzzy,
     InBasket,
+    InCategory,
     Interval,
     Label,
     MaybeNegated,
@@ -27,6 +28,7 @@ from pymoo_sparrow.data.items.conditions import (
     OnColumn,
     condition_of,
 )
+from pymoo_sparrow.data.items.hierarchy import with_unions
 from pymoo_sparrow.data.items.labels import parse
 from pymoo_sparrow.data.items.schema import Itemised, Schema
 from pymoo_sparrow.data.names import Names, listed
@@ -92,8 +94,17 @@ class Baskets:
         return np.array([self._number(one.item, one.exact) for one in conditions], np.int64)
 
     def under(self, schema: Schema, notes: list[str]) -> Itemised:
-        held, lacked = np.split(self.sources(schema), [schema.n_plain])
-        return Itemised(schema, pick_items(self.rows, list(schema.items), held, lacked))
+        rows, sources, conditions = self.rows, self.sources(schema), map(condition_of, schema.items)
+        if categories := {
+            k: one for k, one in enumerate(conditions) if isinstance(one, InCategory)
+        }:
+            members = [
+                sorted({*map(self._number, one.members)} - {-1}) for one in categories.values()
+            ]
+            sources[list(categories)] = len(rows.items) + np.arange(len(categories))
+            rows = with_unions(rows, list(categories.values()), members)
+        held, lacked = np.split(sources, [schema.n_plain])
+        return Itemised(schema, pick_items(rows, list(schema.items), held, lacked))
 
 
 class Table:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from pymoo_sparrow.data.columns.types import ColumnType
@@ -15,9 +16,9 @@ from pymoo_sparrow.data.items.conditions import (
 )
 from pymoo_sparrow.data.names import Names
 
-_BOUND = r"-?(?:inf|\d[\d.:e+ -]*?)"
-_LAST_BOUND = re.compile(rf"(.*) ([<>])(=?) ({_BOUND})", re.DOTALL)
-_FIRST_BOUND = re.compile(rf"({_BOUND}) <(=?) (.*)", re.DOTALL)
+_BOUND = r"-?(?:inf|\.?\d[\d.:e+ -]*?)"
+_LAST_BOUND = re.compile(rf"(.*?) ?([<>])(=?) ?({_BOUND})", re.DOTALL)
+_FIRST_BOUND = re.compile(rf"({_BOUND}) ?<(=?) ?(.*)", re.DOTALL)
 
 
 def _readings(text: str) -> Iterator[OnColumn]:
@@ -51,6 +52,13 @@ def parse(label: Hashable, columns: Names) -> tuple[Any, OnColumn] | None:
         for name in columns.matching(condition.column.name)
     ]
     return max(found, key=lambda reading: reading[:2])[2:] if found else None
+
+
+def tidied(label: Hashable, columns: Names) -> Hashable:
+    """As a rule would spell it, if it is a condition on one of these columns."""
+    if (parsed := parse(label, columns)) is None:
+        return label
+    return replace(parsed[1], column=ColumnType(str(parsed[0]))).label()
 
 
 def columns_meant(names: Iterable[Any], columns: Iterable[Any]) -> set[str]:

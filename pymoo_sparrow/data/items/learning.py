@@ -9,13 +9,15 @@ import pandas as pd
 
 from pymoo_sparrow.data.columns.guessing import as_categories, as_stored
 from pymoo_sparrow.data.columns.tidy import tidy_columns
-from pymoo_sparrow.data.columns.types import Column, Dates
+from pymoo_sparrow.data.columns.types import Column, Dates, Numbers
 from pymoo_sparrow.data.items import bins
 from pymoo_sparrow.data.items.conditions import Equals, Label, OnColumn
 from pymoo_sparrow.data.items.fuzzy import fuzzy_sets
+from pymoo_sparrow.data.items.hierarchy import Paths, with_categories
 from pymoo_sparrow.data.items.negation import to_negate, with_negations
 from pymoo_sparrow.data.items.schema import MANY_ITEMS, Itemised, Schema, joined
 from pymoo_sparrow.data.items.steps import Steps, steps_allowed
+from pymoo_sparrow.data.items.targets import NO_TARGETS, Targets
 from pymoo_sparrow.data.names import Names, as_names, find_columns
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, pick_items
 from pymoo_sparrow.options.data import Itemising, Reading
@@ -74,13 +76,19 @@ def _is_quantity(column: Column, recipe: Recipe) -> bool:
     return not isinstance(column.type, Dates) and not (np.diff(column.levels) == 1).all()
 
 
-def learn_table(columns: Sequence[Column], recipe: Recipe, fixed: Collection[str] = ()) -> Itemised:
-    """The `fixed` columns get bins, whatever the recipe says of numbers."""
-    n_rows = len(columns[0].codes)
-    quantities = {c.name for c in columns if c.name not in fixed and _is_quantity(c, recipe)}
+def learn_table(
+    columns: Sequence[Column], recipe: Recipe, targets: Targets = NO_TARGETS
+) -> Itemised:
+    """A target that is not measured gets fixed items, whatever the recipe says of numbers."""
+    n_rows, quantities = len(columns[0].codes), {c.name for c in columns if _is_quantity(c, recipe)}
+    measured = {c.name for c in columns if isinstance(c.type, Numbers)}
+    measured &= quantities & set(targets.averaged)
+    quantities = (quantities - set(targets.columns)) | measured
     steps, by_column, by_value = {}, list[Sequence[OnColumn]](), []
     for k, column in enumerate(columns):
-        if recipe.numeric == "intervals" and column.name in quantities:
+        if asked := targets.around_conditions(column, _is_binned(column, recipe)):
+            by_column.append(asked)
+        elif column.name in (quantities if recipe.numeric == "intervals" else measured):
             steps[k] = Steps.learn(column, steps_allowed(n_rows, len(quantities)), recipe.bins)
             by_column.append(steps[k].coarse_bins())
         elif recipe.numeric == "fuzzy" and column.name in quantities:
@@ -93,7 +101,9 @@ def learn_table(columns: Sequence[Column], recipe: Recipe, fixed: Collection[str
             by_value.append(k)
     items = tuple(Label(condition) for conditions in by_column for condition in conditions)
     column_of = np.arange(len(columns)).repeat(list(map(len, by_column)))
-    schema = Schema(items, column_of, len(items), tuple(c.type for c in columns), steps)
+    schema = Schema(
+        items, column_of, len(items), tuple(c.type for c in columns), steps, measured=measured
+    )
     if recipe.negate is not False:
         eligible, sizes = np.isin(column_of, by_value), np.zeros(len(items))
         sizes[eligible] = np.concatenate([sizes[:0], *(columns[k].counts() for k in by_value)])
@@ -101,25 +111,30 @@ def learn_table(columns: Sequence[Column], recipe: Recipe, fixed: Collection[str
     return schema.apply(columns, n_rows)
 
 
-def learn_baskets(rows: ItemRows, recipe: Recipe) -> Itemised:
+def learn_baskets(rows: ItemRows, recipe: Recipe, paths: Paths | None) -> Itemised:
+    rows, parent_of = (rows, {}) if paths is None else with_categories(rows, paths)
     plain = np.arange(len(rows.items))
-    schema = Schema(tuple(rows.items), plain, len(plain))
+    schema = Schema(tuple(rows.items), plain, len(plain), parent_of=parent_of)
     if recipe.negate is False or len(rows.row_items) == 0:
         return Itemised(schema, rows)
     shares = np.bincount(rows.row_items, minlength=len(plain)) / rows.n_rows
-    negated = to_negate(schema, recipe.negate, shares, np.ones(len(plain), bool))
+    negated = to_negate(schema, recipe.negate, shares, ~schema.is_category)
     schema = with_negations(schema, negated)
     return Itemised(schema, pick_items(rows, list(schema.items), plain, negated))
 
 
 def learn_items(
-    columns: Sequence[Column], baskets: ItemRows | None, recipe: Recipe, fixed: Collection[str]
+    columns: Sequence[Column],
+    baskets: ItemRows | None,
+    recipe: Recipe,
+    targets: Targets,
+    paths: Paths | None,
 ) -> Itemised:
     """Of a table's columns, of baskets, or of both side by side."""
     if baskets is None:
-        return learn_table(columns, recipe, fixed)
+        return learn_table(columns, recipe, targets)
     if not columns:
-        return learn_baskets(baskets, recipe)
+        return learn_baskets(baskets, recipe, paths)
     of_table = of_baskets = recipe
     if not isinstance(recipe.negate, bool):
         items, names = Names(baskets.items), as_names(recipe.negate)
@@ -127,4 +142,6 @@ def learn_items(
         of_baskets = recipe._replace(negate=[one for one in names if items.matching(one)])
     if len(baskets.items) > MANY_ITEMS and recipe.numeric == "intervals":
         of_table = of_table._replace(numeric="bins")
-    return joined(learn_table(columns, of_table, fixed), learn_baskets(baskets, of_baskets))
+    return joined(
+        learn_table(columns, of_table, targets), learn_baskets(baskets, of_baskets, paths)
+    )

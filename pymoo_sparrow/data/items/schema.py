@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -19,6 +19,7 @@ from pymoo_sparrow.data.items.conditions import (
     InBasket,
     Label,
     OnColumn,
+    as_floats,
     condition_of,
 )
 from pymoo_sparrow.data.items.steps import Steps
@@ -39,6 +40,8 @@ class Schema:
     n_plain: int  # the items before the negated ones
     columns: tuple[ColumnType, ...] = ()  # the table's; each item of baskets has a later number
     steps: Mapping[int, Steps] = field(default_factory=dict)  # by column, where bounds are learned
+    parent_of: Mapping[Hashable, Hashable] = field(default_factory=dict)  # an item's category
+    measured: Collection[str] = ()  # the columns whose means are wanted
 
     @classmethod
     def of(cls, conditions: Iterable[Condition]) -> Self:
@@ -72,6 +75,13 @@ class Schema:
         )
         is_ticked = np.isin(self.column_of, ticks) & (len(ticks) >= _FEWEST_TICKS)
         return is_ticked | (self.column_of >= len(self.columns))
+
+    @cached_property
+    def is_category(self) -> np.ndarray:
+        categories = set(self.parent_of.values())
+        if not categories:
+            return np.zeros(len(self.items), bool)
+        return np.array([item in categories for item in self.items])
 
     @cached_property
     def is_mostly_baskets(self) -> bool:
@@ -119,7 +129,12 @@ class Schema:
             first += len(conditions)
         blanks = {k: one.codes < 0 for k, one in enumerate(columns) if one.codes.min() < 0}
         rows = ItemRows(list(self.items), *_interleave(layers, n_rows))
-        return Itemised(self, rows, degrees, widths, step_codes, blanks)
+        quantities = {
+            k: np.append(as_floats(one.levels), np.nan)[one.codes]
+            for k, one in enumerate(columns)
+            if one.name in self.measured
+        }
+        return Itemised(self, rows, degrees, widths, step_codes, blanks, quantities)
 
 
 class Itemised(NamedTuple):
@@ -131,6 +146,7 @@ class Itemised(NamedTuple):
     widths: Mapping[int, float] = {}  # by item: the share of its column's range that it spans
     step_codes: Mapping[int, np.ndarray] = {}  # by column: each row's step
     blanks: Mapping[int, np.ndarray] = {}  # by column that has any: whether each row is blank
+    quantities: Mapping[int, np.ndarray] = {}  # by measured column: each row's value, or NaN
     units: np.ndarray | None = None
 
 
@@ -144,7 +160,11 @@ def joined(table: Itemised | None, baskets: Itemised | None) -> Itemised:
     items = list(map((first.items + second.items).__getitem__, order.tolist()))
     column_of = np.append(first.column_of, second.column_of + len(first.columns))[order]
     schema = replace(
-        first, items=tuple(items), column_of=column_of, n_plain=first.n_plain + second.n_plain
+        first,
+        items=tuple(items),
+        column_of=column_of,
+        n_plain=first.n_plain + second.n_plain,
+        parent_of=second.parent_of,
     )
     left, right = table.rows, baskets.rows
     rows = from_pairs(

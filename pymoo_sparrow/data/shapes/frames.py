@@ -13,7 +13,7 @@ from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files import is_file, read_file
 from pymoo_sparrow.data.files.arrow import from_arrow
 from pymoo_sparrow.data.files.source import MAX_ITEMS, Source, check_size
-from pymoo_sparrow.data.names import as_names, find_columns, told_apart
+from pymoo_sparrow.data.names import as_names, find_columns, listed, told_apart
 from pymoo_sparrow.options.data import Reading, Weighting
 
 # Being iterable is not enough: other libraries' frames iterate over their columns.
@@ -88,6 +88,7 @@ def _checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> p
         frame = frame.set_axis(told_apart(frame.columns.tolist(), notes), axis=1)
     if ignored := find_columns("ignore", reading.ignore, frame.columns):
         frame = frame.drop(columns=ignored)
+        notes.append(f"Left out as asked: {listed(ignored, 40)}.")
     if frame.empty:
         raise ValueError("the data is empty: the table has no rows or no columns")
     return frame

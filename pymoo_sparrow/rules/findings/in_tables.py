@@ -17,6 +17,7 @@ from pymoo_sparrow.rules.findings.proposing.entries import Entries, entries_of
 from pymoo_sparrow.rules.findings.proposing.hints import as_array
 from pymoo_sparrow.rules.findings.proposing.proposals import best_first
 from pymoo_sparrow.rules.findings.stepwise import Rows
+from pymoo_sparrow.rules.model.limits import barred_beside
 
 _MODELS_A_STEP = 16  # fixed, so that threads cannot change the result
 # When a model stalls, the beam widens: up to this many stems, as far as each outcome's share of
@@ -26,6 +27,7 @@ _WIDEST_BEAM, _WIDENING_WORK = 48, 1e8
 _HINTED_ROUNDS = (0, 2)
 # Without a target, a round with no new column must add this share to a model's gain to go on.
 _LEAST_REFINEMENT = 0.03
+_NEARLY = 1 - 1e-9
 
 
 @dataclass
@@ -76,8 +78,11 @@ class TableExplainer(Explainer):
         outcome.mark_classes(self.data, classes)
         totals = np.bincount(classes[classes >= 0], minlength=outcome.n_classes).astype(float)
         rows = Rows(classes, np.zeros((1, len(classes)), np.int8), totals[None])
+        rates = (outcome.favours[:, None] >> np.arange(len(totals)) & 1) @ totals / totals.sum()
+        least = _NEARLY * self.space.limits.thresholds.min_lift * rates
+        barred = barred | barred_beside(self.space.limits, outcome.column, len(barred))
         question = scanning.Question(
-            rows, outcome.favours, outcome.opposites(), outcome.price, barred
+            rows, outcome.favours, outcome.opposites(), outcome.price, barred, least
         )
         stems = [stem for stem in hints if not barred[column_of[plain_item(np.array(stem))]].any()]
         self.models.append(Model(outcome, self.width, totals, is_definition=is_definition))

@@ -2,26 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow.data.counting.packing import is_interval, n_set, pack_rows, plain_item
+from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.items.conditions import Equals, condition_of
 from pymoo_sparrow.rules.findings.columns import Columns
 from pymoo_sparrow.rules.findings.explaining import Explainer
+from pymoo_sparrow.rules.findings.forms import columns_of, complement, not_near_copies, says_absence
 from pymoo_sparrow.rules.findings.in_tables import TableExplainer
+from pymoo_sparrow.rules.findings.levels import Levels
 from pymoo_sparrow.rules.findings.models import Model, as_rules
 from pymoo_sparrow.rules.findings.proposing.hints import as_array
-from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, roles
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
 from pymoo_sparrow.rules.model.ruleset import RuleSet, confidence_of, lift_of
 
-_ABSENCE = {"0", "false", "f", "no", "n", "none", "absent", "never"}
 # A rule with so few exceptions on so many rows is likely true by definition. It gives way if
 # there are enough others to fill the top of the list.
 _CERTAIN, _MANY_ROWS, _TOP = 0.995, 100, 10
-_NEAR_COPY = 0.8  # the share of their rows that two antecedents have in common
 _STRIKING = 20  # times the lift of the rules so far on its link
 
 
@@ -44,13 +45,41 @@ def _terms_of(model: Model) -> Iterator[Finding]:
         yield Finding(antecedent, consequent, gain, model.is_definition, terms.lifts[k])
 
 
-def tell(explainer: Explainer) -> RuleSet:
-    """The findings, the most informative first."""
+def terms_of(explainer: Explainer) -> list[Finding]:
     found = [one for model in list(explainer.models) for one in _terms_of(model)]
+    return _at_their_levels(explainer, found) if explainer.data.schema.parent_of else found
+
+
+def rules_of(explainer: Explainer, found: Sequence[Finding]) -> RuleSet:
+    antecedents = as_array([one.antecedent for one in found], explainer.width)
+    return as_rules(antecedents, np.array([one.consequent for one in found], np.int64))
+
+
+def _at_their_levels(explainer: Explainer, found: list[Finding]) -> list[Finding]:
+    levels, held = Levels(explainer.data, -explainer.prices.of_part), []
+    for one in found:
+        for *left, right in levels.where_it_holds((*one.antecedent, one.consequent)):
+            held.append(one._replace(antecedent=tuple(sorted(left)), consequent=right))
+    # A member that stands in for its category has yet to pass a test of its own.
+    evidence = -explainer.judge(rules_of(explainer, held)).log_p
+    known = {one[:2] for one in found}
+    held = [
+        one if one[:2] in known else one._replace(gain=min(one.gain, 2 * own))
+        for one, own in zip(held, evidence, strict=True)
+        if one[:2] in known or own >= explainer.prices.of_part
+    ]
+    return list(
+        compress(held, levels.are_highest([(*one.antecedent, one.consequent) for one in held]))
+    )
+
+
+def tell(explainer: Explainer, found: list[Finding]) -> RuleSet:
+    """The findings, the most informative first."""
     # A long rule goes before its items' own rules only if it says more for each of them. Gains are
     # rounded, so that the last digits of a fit break no tie.
-    found.sort(
-        key=lambda one: (one.is_definition, -round(one.gain / len(one.antecedent), 1), *one[:2])
+    found = sorted(
+        found,
+        key=lambda one: (one.is_definition, -round(one.gain / len(one.antecedent), 1), *one[:2]),
     )
     data, has_target = explainer.data, explainer.space.constraints.target is not None
     echoes = (
@@ -69,32 +98,10 @@ def tell(explainer: Explainer) -> RuleSet:
     if echoes and not has_target and np.count_nonzero(~late & ~certain) >= _TOP:
         late |= certain
     if has_target:
-        return rules.take(_not_near_copies(explainer, rules))
+        return rules.take(not_near_copies(explainer.space, rules))
     if echoes:  # in a table a near copy still has a link to tell
-        late |= ~_not_near_copies(explainer, rules)
+        late |= ~not_near_copies(explainer.space, rules)
     return rules.take(np.argsort(late, kind="stable"))
-
-
-def _not_near_copies(explainer: Explainer, rules: RuleSet) -> np.ndarray:
-    """Whether each is the first on about its rows. A smooth effect takes many cuts to model."""
-    data, kept = explainer.data, dict[tuple[int, int], list[np.ndarray]]()
-    # Values of a column that were asked for one by one each get their own rules.
-    in_part = set(
-        data.schema.column_of[roles(data, explainer.space.constraints) & CONSEQUENT == 0].tolist()
-    )
-    is_new = np.zeros(rules.size, bool)
-    for k, (_, left, right) in enumerate(rules.itemsets().tolist()):
-        own = pack_rows(data.holds([item for item in left if item >= 0]))
-        (column,) = _columns_of(data, right[:1])
-        earlier = kept.setdefault((column, right[0] if column in in_part else -1), [])
-        if not any(n_set(own & other) >= _NEAR_COPY * n_set(own | other) for other in earlier):
-            is_new[k] = True
-            earlier.append(own)
-    return is_new
-
-
-def _columns_of(data: Transactions, items: Sequence[int]) -> list[int]:
-    return [int(data.schema.column_of[plain_item(item)]) for item in items]
 
 
 class _Links:
@@ -109,7 +116,7 @@ class _Links:
         self.n_values = np.bincount(data.schema.column_of[: data.schema.n_plain])
 
     def _of(self, finding: Finding) -> list[frozenset[int]]:
-        own, *others = _columns_of(self.data, (finding.consequent, *finding.antecedent))
+        own, *others = columns_of(self.data, (finding.consequent, *finding.antecedent))
         return [frozenset((own, other)) for other in others]
 
     def is_new(self, finding: Finding) -> bool:
@@ -153,7 +160,7 @@ class _Echoes:
         #: For each column, those in its model, with the gain of the first rule that has them.
         self.used: dict[int, dict[int, float]] = {}
         for one in found:
-            own, *others = _columns_of(self.data, (one.consequent, *one.antecedent))
+            own, *others = columns_of(self.data, (one.consequent, *one.antecedent))
             for other in others if not one.is_definition else ():
                 self.used.setdefault(own, {}).setdefault(other, one.gain)
 
@@ -172,7 +179,7 @@ class _Echoes:
         return {z for z in near if self._are_linked(z, x) and self._are_linked(z, y)}
 
     def is_echo(self, finding: Finding) -> bool:
-        y, *xs = _columns_of(self.data, (finding.consequent, *finding.antecedent))
+        y, *xs = columns_of(self.data, (finding.consequent, *finding.antecedent))
         known = np.ones(self.data.n_rows, bool)
         for unknown in map(self.data.unknown_rows, (y, *xs)):
             known = known if unknown is None else known & ~unknown
@@ -195,35 +202,13 @@ class _Echoes:
         return False
 
 
-def _complement(data: Transactions, item: int) -> int | None:
-    """The item on all the other rows on which its column is known, if there is one."""
-    own = data.schema.column_of[plain_item(item)]
-    if own in data.blanks and data.unknown_rows(own) is None:  # its blanks are a third kind of row
-        return None
-    if is_interval(item):
-        column = data.intervals.of(item)
-        (low, high), n_steps = column.range_of(item), len(column.steps)
-        return (
-            column.item(high, n_steps)
-            if low == 0
-            else column.item(0, low)
-            if high == n_steps
-            else None
-        )
-    if not data.schema.columns or item >= data.schema.n_plain:
-        return None
-    column_of = data.schema.column_of[: data.schema.n_plain]
-    first, end = column_of.searchsorted([column_of[item], column_of[item] + 1]).tolist()
-    return first + end - 1 - item if end - first == 2 else None
-
-
 def _forms(explainer: Explainer, finding: Finding) -> Iterator[tuple[tuple[int, ...], int]]:
     """A rule of two items may also be turned round, or be said of the other rows."""
     yield finding.antecedent, finding.consequent
     if len(finding.antecedent) > 1:
         return
     pair, role = (finding.antecedent[0], finding.consequent), explainer.space.limits.role
-    others = [_complement(explainer.data, item) for item in pair]
+    others = [complement(explainer.data, item) for item in pair]
     for x, y in (pair[::-1], others, others[::-1]):
         if (
             x is not None
@@ -232,13 +217,6 @@ def _forms(explainer: Explainer, finding: Finding) -> Iterator[tuple[tuple[int, 
             and role[plain_item(y)] & CONSEQUENT
         ):
             yield (x,), y
-
-
-def _says_absence(data: Transactions, item: int) -> bool:
-    condition = condition_of(data.label(item))
-    return condition.negated or (
-        isinstance(condition, Equals) and condition.value.lower() in _ABSENCE
-    )
 
 
 def _most_readable(explainer: Explainer, found: list[Finding]) -> tuple[RuleSet, np.ndarray]:
@@ -252,7 +230,7 @@ def _most_readable(explainer: Explainer, found: list[Finding]) -> tuple[RuleSet,
     verdicts = explainer.judge(rules)
     c, a, b, n = verdicts.counts.T
     absences = [
-        sum(_says_absence(data, item) for item in (*left, y)) if data.schema.columns else 0
+        sum(says_absence(data, item) for item in (*left, y)) if data.schema.columns else 0
         for left, y in flat
     ]
     of_finding = np.arange(len(found)).repeat(np.array(list(map(len, forms)), np.int64))

@@ -17,9 +17,11 @@ from pymoo_sparrow.rules.model.limits import (
     Limits,
     clashes,
     full_range,
+    lift_shortfall,
     n_bounds,
     role_of,
     shortfall,
+    stay_apart,
 )
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
 
@@ -141,7 +143,12 @@ def violation(
     c, a, b = counts
     if c == 0:
         return MALFORMED
+    for left in rule[: n_left if len(limits.apart) else 0]:
+        for right in rule[n_left:]:
+            if stay_apart(limits, left, right):
+                return MALFORMED
     gap = shortfall(limits.thresholds, c, a, sets.n_rows)
+    gap = max(gap, lift_shortfall(limits.thresholds, c, a, b, sets.n_rows))
     for item in rule:
         if is_interval(item):
             gap = max(gap, (size_of(sets, item) - limits.widest) / sets.n_rows)

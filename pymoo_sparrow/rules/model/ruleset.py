@@ -42,6 +42,10 @@ class RuleSet(NamedTuple):
         counts = np.ascontiguousarray(self.counts[:, [0, 2, 1]])
         return RuleSet(items, lengths[:, 0] - self.n_left, counts, self.rows_hash)
 
+    def widened(self, width: int) -> "RuleSet":
+        padding = (0, 0), (0, width - self.items.shape[1])
+        return self._replace(items=np.pad(self.items, padding, constant_values=-1))
+
     def lengths(self) -> np.ndarray:
         return (self.items >= 0).sum(axis=1)
 

@@ -59,10 +59,7 @@ def _judge(
 def recount(space: RuleSpace, found: RuleSet) -> tuple[RuleSet, np.ndarray]:
     """The rules with their exact counts, and their violations. It visits each part once."""
     data, limits = space.data, space.limits
-    rules = RuleSet.blank(found.size, limits.max_len)._replace(
-        n_left=found.n_left, rows_hash=found.rows_hash
-    )
-    rules.items[:, : found.items.shape[1]] = found.items
+    rules = found.widened(limits.max_len)._replace(counts=np.zeros_like(found.counts))
     itemsets = np.full((_QUESTIONS_PER_ITEM * int(rules.lengths().sum()), limits.max_len), -1)
     keys, violations = np.zeros(len(itemsets), np.int64), np.full(rules.size, MALFORMED)
     _list_questions(limits, rules, itemsets, keys)
@@ -117,6 +114,6 @@ def decoding_space(space: RuleSpace) -> RuleSpace:
     """Where vectors become rules: in all the rows, or in a sample with only a rule's form fixed."""
     if not space.data.samples:
         return space
-    counted = ("min_count", "min_support", "max_support", "min_confidence", "alpha")
+    counted = ("min_count", "min_support", "max_support", "min_confidence", "min_lift", "alpha")
     form = replace(space.constraints, **{name: getattr(Constraints, name) for name in counted})
     return RuleSpace(space.data.samples[-1], form, space.objectives)

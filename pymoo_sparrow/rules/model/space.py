@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from pymoo_sparrow._spelling import option
 from pymoo_sparrow.data.counting.packing import pack_rows, plain_item
 from pymoo_sparrow.data.counting.sampling import Tall, open_data
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
+from pymoo_sparrow.data.items.hierarchy import kin_ranges
 from pymoo_sparrow.data.names import as_names
 from pymoo_sparrow.options.data import DataOptions, Itemising
-from pymoo_sparrow.options.rules import Constraints, Effort
+from pymoo_sparrow.options.rules import Constraints, Effort, as_groups
 from pymoo_sparrow.rules.model import fisher, measures
-from pymoo_sparrow.rules.model.limits import Limits, Thresholds, shortfall
-from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER, roles
+from pymoo_sparrow.rules.model.limits import Limits, Thresholds, lift_shortfall, shortfall
+from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER, apart_bits, roles
 from pymoo_sparrow.rules.model.ruleset import RuleSet, support_confidence_lift
 
 MAX_TIES = 100
@@ -70,8 +72,12 @@ class RuleSpace:
         )
         role = roles(data, constraints)
         self.row_lengths = _usable_per_row(data, role > 0)
-        #: Whether two items of a row can clash, as fuzzy sets and negations do.
-        self.overlapping = bool(len(data.weighing.degrees)) or data.schema.n_plain < data.n_items
+        #: Whether two items of a row can clash, as fuzzy sets, negations and categories do.
+        self.overlapping = bool(
+            len(data.weighing.degrees)
+            or data.schema.n_plain < data.n_items
+            or data.schema.parent_of
+        )
         self.limits = self._limits(role)
 
     def over(self, data: Transactions, constraints: Constraints) -> "RuleSpace":
@@ -79,6 +85,18 @@ class RuleSpace:
         return RuleSpace(
             data, constraints, self.objectives, non_redundant=self.non_redundant, depth=self.depth
         )
+
+    def on_rows(self, rows: np.ndarray, constraints: Constraints) -> "RuleSpace":
+        return self.over(self.data.take(rows), constraints)
+
+    def without_quantities(self) -> "RuleSpace | None":
+        """The space of the targets that are not measured, if there are any."""
+        data, concluded = self.data, self.limits.role & CONSEQUENT > 0
+        if not data.quantities:
+            return self
+        if np.isin(data.schema.column_of[concluded], list(data.quantities)).all():
+            return None
+        return self.over(data.replaced(quantities={}), self.constraints)
 
     def _limits(self, role: np.ndarray) -> Limits:
         data, constraints, n_rows = self.data, self.constraints, self.data.n_rows
@@ -112,7 +130,7 @@ class RuleSpace:
         closed = (
             self.bounded
             and max_len == longest
-            and not (tested or self.overlapping or data.intervals)
+            and not (tested or self.overlapping or data.intervals or constraints.apart)
         )
         if non_redundant:  # closing hides ties, and the padding that `max_support` would reward
             closed &= constraints.max_len is None and max_count == n_rows
@@ -120,10 +138,14 @@ class RuleSpace:
         return Limits(
             role=np.where(usable, role, 0).astype(np.uint8),
             column_of=data.schema.column_of,
+            apart=apart_bits(data, constraints),
+            kin=kin_ranges(data.schema),
             spans=data.intervals.spans,
             single=constraints.single,
             max_len=int(max_len),
-            thresholds=Thresholds(int(min_count), max_count, float(plain.min_confidence)),
+            thresholds=Thresholds(
+                int(min_count), max_count, float(plain.min_confidence), float(plain.min_lift)
+            ),
             widest=int(WIDEST_INTERVAL * n_rows) if tested and not constraints.single else n_rows,
             productive=tested or (non_redundant and not closed),
             tested=tested,
@@ -155,9 +177,11 @@ class RuleSpace:
                 max(wanted.min_support, least) * counts.total / _WEIGHT_SLACK,
                 wanted.max_support * counts.total * _WEIGHT_SLACK,
                 wanted.min_confidence / _WEIGHT_SLACK,
+                wanted.min_lift / _WEIGHT_SLACK,
             )
         with np.errstate(all="ignore"):
             meets = shortfall(thresholds, counts.both, counts.antecedent, counts.total) <= 0
+            meets &= ~(lift_shortfall(thresholds, *counts.table.T.astype(float)) > 0)
             return meets & (measures.lift(counts) > 1) if self.limits.tested else meets
 
     def both_ways(self, rules: RuleSet) -> RuleSet:
@@ -202,6 +226,7 @@ def transactions_for(
     effort: Effort,
     usual: Itemising | None = None,
     tall: Tall = Tall.WHOLE,
+    wants_means: bool = False,
 ) -> Transactions:
     """The data, read so that the constraints can be met. `usual` has the caller's defaults."""
     if isinstance(data, Transactions):
@@ -209,10 +234,11 @@ def transactions_for(
         return data
     targets = as_names(constraints.target)
     sides = as_names(constraints.antecedents) + as_names(constraints.consequents)
+    sides += chain.from_iterable(as_groups(constraints.apart))
     if usual is not None:
         given = {name: getattr(options.itemising, name) for name in options.itemising.given()}
         options = options._replace(itemising=replace(usual, **given))
-    mentioned = Mentioned(kept=targets + sides, fixed=targets)
+    mentioned = Mentioned(targets + sides, targets, wants_means)
     return open_data(data, options, mentioned, effort, tall)
 
 

@@ -20,7 +20,7 @@ from pymoo_sparrow.rules.model.counter import (
     sort_by,
 )
 from pymoo_sparrow.rules.model.fisher import log_chance
-from pymoo_sparrow.rules.model.limits import Limits, role_of, shortfall
+from pymoo_sparrow.rules.model.limits import Limits, lift_shortfall, role_of, shortfall
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER
 from pymoo_sparrow.rules.model.ruleset import confidence_of
 from pymoo_sparrow.rules.solvers.incumbents import DOMINATED, NEW, Incumbents, rivals, wanted_length
@@ -50,6 +50,8 @@ def _is_worth(
         if wanted < (2 if proving else NEW):
             return False
     elif wanted < length:
+        return False
+    if lift_shortfall(limits.thresholds, c, a, b, n_rows) > 0:
         return False
     return confidence_of(c, a) >= limits.thresholds.min_confidence and not (
         limits.tested

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow.data.columns.types import Numbers
 from pymoo_sparrow.data.counting.selecting import Selection, select_items
 from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.data.items.conditions import OnColumn, condition_of
 from pymoo_sparrow.data.shapes.frames import as_pandas
 from pymoo_sparrow.options.data import DataOptions, Reading, Weighting
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.rules import Answer, Applying
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.ruleset import RuleSet
-from pymoo_sparrow.rules.table.building import measure_columns
+from pymoo_sparrow.rules.table.building import MEANS, basis_of, measure_columns
 from pymoo_sparrow.rules.table.storage import INPUTS, SIDES, load_rules
 
 # What a rule table says of its items, which holds for any data.
@@ -51,6 +53,18 @@ def _counted(rules: pd.DataFrame, selection: Selection) -> RuleSet:
     for k, (left, right) in enumerate(sides):
         numbered.items[k, : len(left) + len(right)], numbered.n_left[k] = left + right, len(left)
     return numbered.counted(selection.data.store)
+
+
+def _measured(rules: pd.DataFrame) -> set[str]:
+    """The quantities whose means the rules tell."""
+    has_mean = rules.reindex(columns=MEANS).notna().any(axis=1)
+    sides = rules["consequents"][has_mean.to_numpy()]
+    conditions = (condition_of(item) for side in sides for item in side)
+    return {
+        one.column.name
+        for one in conditions
+        if isinstance(one, OnColumn) and isinstance(one.column, Numbers)
+    }
 
 
 def inputs_of(rules: pd.DataFrame, data: Transactions) -> dict[str, str]:
@@ -113,7 +127,7 @@ def score_rules(
     applying, options = Applying.among(given), DataOptions.among(given)
     rules, more = as_rule_table(rules), resolve("measures", measures)
     labels = (item for side in SIDES for items in rules[side] for item in items)
-    selection = select_items(labels, data, options, rules.attrs)
+    selection = select_items(labels, data, options, rules.attrs, measured=_measured(rules))
     scored, numbered = selection.data, _counted(rules, selection)
     table = rules[list(SIDES)].assign(**measure_columns(scored, numbered, more, skips_blanks=True))
     if applying.rows:
@@ -126,5 +140,6 @@ def score_rules(
         table["exceptions"] = pd.Series(exceptions, index=table.index, dtype=object)
     table.attrs = {"notes": list(scored.notes), "summary": f"Scored on {scored.n_rows:,} rows."}
     table.attrs |= {name: rules.attrs[name] for name in _ABOUT_ITEMS if name in rules.attrs}
+    table.attrs["basis"] = basis_of(scored)
     table.attrs |= inputs_of(rules, scored)
     return table

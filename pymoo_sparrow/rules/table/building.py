@@ -7,8 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.items.conditions import Fuzzy, Label, OnColumn
+from pymoo_sparrow.data.names import as_names
+from pymoo_sparrow.options.rules import Constraints, as_groups
 from pymoo_sparrow.rules.model.fisher import log_p_values
 from pymoo_sparrow.rules.model.measures import (
     MEASURES,
@@ -22,6 +25,7 @@ from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER, role
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
 
+MEANS = "mean", "mean_elsewhere"
 _POPULAR = 100  # items whose shares a table keeps
 
 
@@ -43,7 +47,39 @@ def measure_columns(
     columns |= {"count": rules.counts[:, 0], "p_value": np.exp(log_p_values(plain))}
     if len(data.weighing.utilities):
         more = {"utility": MEASURES["utility"], **more}
-    return columns | evaluate(more, counts)
+    return columns | _means(data, rules) | evaluate(more, counts)
+
+
+def _means(data: Transactions, rules: RuleSet) -> dict[str, np.ndarray]:
+    """Of a consequent's column, if it is measured: on the antecedent's rows, and on the others."""
+    means, (whole, left, right) = np.full((rules.size, 2), np.nan), rules.itemsets().swapaxes(0, 1)
+    for column in data.quantities:
+        own = data.schema.column_of[plain_item(np.maximum(right[:, 0], 0))] == column
+        if (own := own & (rules.lengths() == rules.n_left + 1)).any():
+            means[own] = data.store.mean_known(left[own], whole[own], column)
+    return dict(zip(MEANS, means.T, strict=True)) if data.quantities else {}
+
+
+def basis_of(data: Transactions) -> dict[str, Any]:
+    """What a table's figures are of."""
+    weighed = {"weights": data.weighing.weights, "fuzzy": data.weighing.degrees}
+    return {
+        "n_rows": data.n_rows,
+        "baskets": not data.schema.columns,
+        "weighed_by": [name for name, values in weighed.items() if len(values)],
+    }
+
+
+def _as_asked(constraints: Constraints) -> dict[str, Any]:
+    """Those that bar anything, in a form that JSON holds."""
+
+    def plain(name: str, value: Any) -> Any:
+        if name == "apart":
+            return [list(map(str, group)) for group in as_groups(value)]
+        is_number = name.startswith(("min_", "max_", "alpha", "per_"))
+        return float(value) if is_number else sorted(map(str, as_names(value)))
+
+    return {name: plain(name, getattr(constraints, name)) for name in constraints.given()}
 
 
 def _counting_blanks(label: Hashable) -> Hashable:
@@ -92,6 +128,7 @@ def rule_table(
         }
     )
     table.attrs["notes"] = list(data.notes)
+    table.attrs["basis"], table.attrs["constraints"] = basis_of(data), _as_asked(space.constraints)
     if len(data.weighing.degrees):
         table.attrs["fuzzy"] = {
             str(item): [one.column.name, list(one.corners), list(one.heights), one.threshold]

@@ -20,6 +20,7 @@ _KINDS: dict[str, type] = {
     "fuzzy": conditions.Fuzzy,
     "in basket": conditions.InBasket,
     "not in basket": conditions.NotInBasket,
+    "in category": conditions.InCategory,
     "maybe negated": MaybeNegated,
 }
 _NAMES = {kind: name for name, kind in _KINDS.items()}

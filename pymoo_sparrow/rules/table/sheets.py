@@ -1,5 +1,6 @@
 """The cells of a CSV or Excel rule file, which a spreadsheet may have saved again."""
 
+import ast
 import io
 import json
 import math
@@ -91,13 +92,28 @@ def _figure(cell: Any, decimal: str) -> float | None:
     return float(Decimal(str(value)) / 100) if value is not None and "%" in cell else value
 
 
+def _printed_set(text: str) -> list[Any] | None:
+    """A side as pandas saves mlxtend's: `frozenset({'tea', np.int64(7)})`. Nothing is run."""
+
+    def unwrapped(node: ast.expr) -> ast.expr:
+        return node.args[0] if isinstance(node, ast.Call) and len(node.args) == 1 else node
+
+    try:
+        side = unwrapped(ast.parse(text, mode="eval").body)
+        if isinstance(side, ast.Set | ast.Tuple | ast.List):
+            return [ast.literal_eval(unwrapped(item)) for item in side.elts]
+    except (SyntaxError, ValueError, MemoryError):
+        pass
+    return None
+
+
 def _typed(name: str, cell: Any, decimal: str) -> Any:
     """A cell of a column that rule tables have, or None if it does not belong there."""
     if name in _LISTS:
         try:
             value = json.loads(str(cell))
         except ValueError:
-            return None
+            return _printed_set(str(cell).strip())
         return value if isinstance(value, list) else None
     value = _figure(cell, decimal)
     return None if name in _WHOLE and value is not None and not value.is_integer() else value
@@ -139,4 +155,7 @@ def read_sheet(path: Path) -> pd.DataFrame:
         else _other_column(cells[name], decimal)
         for name in cells.columns
     }
+    index = columns.get("Unnamed: 0")
+    if index is not None and index.dtype.kind == "f" and (index % 1 == 0).all():
+        del columns["Unnamed: 0"]  # pandas saves its row numbers unless told not to
     return pd.DataFrame(columns).reset_index(drop=True)

@@ -1,4 +1,4 @@
-"""Rule files: JSON (complete), CSV and Excel. docs/output.md describes the versions."""
+"""Rule files: JSON and Parquet (complete), CSV and Excel. docs/output.md describes the versions."""
 
 import json
 import math
@@ -11,6 +11,7 @@ import pandas as pd
 
 from pymoo_sparrow._files import atomically, check_target
 from pymoo_sparrow._text import as_json, for_spreadsheet, printable
+from pymoo_sparrow.data.files.source import as_damage
 from pymoo_sparrow.data.items.conditions import Label
 from pymoo_sparrow.data.shapes.item_rows import natural_order
 from pymoo_sparrow.rules.table.definitions import defined, definitions_of, may_negate, restored
@@ -20,9 +21,9 @@ from pymoo_sparrow.rules.table.wording import sentence
 FORMAT, VERSION = "pymoo-sparrow rules", 2
 #: The `attrs` that name the files of the data that a table was made on, and of its rules' data.
 INPUTS = ("source", "mined_from")
-SUFFIXES = (".csv", ".json", ".xlsx")
+SUFFIXES = (".csv", ".json", ".parquet", ".xlsx")
 _WORDS = "in words"
-_DEFINITIONS = "item definitions"
+_DEFINITIONS, _SPELLED = "item definitions", "columns of JSON"
 # CSV and Excel have nowhere else to say their version.
 _SHEET_DEFINITIONS = f"{_DEFINITIONS}, version {VERSION}"
 _EXCEL_CELL, _EXCEL_ROWS = 32_767, 1_048_575
@@ -55,16 +56,44 @@ def _definitions(table: pd.DataFrame) -> list[dict[str, Any]]:
     return []
 
 
-def to_json(table: pd.DataFrame) -> str:
+def _head(table: pd.DataFrame) -> dict[str, Any]:
     about = {name: value for name, value in table.attrs.items() if name not in INPUTS}
     head = {"format": FORMAT, "version": VERSION, "about": about}
     head["columns"] = {str(name): str(dtype) for name, dtype in table.dtypes.items()}
+    return head | {"index": _plain(table.index.tolist())}
+
+
+def to_json(table: pd.DataFrame) -> str:
     records = [{str(k): _plain(v) for k, v in row.items()} for row in table.to_dict("records")]
     for record, definitions in zip(records, _definitions(table), strict=False):
         if definitions:
             record[_DEFINITIONS] = definitions
-    head["index"] = _plain(table.index.tolist())
-    return as_json({**head, "rules": records}, indent=1) + "\n"
+    return as_json({**_head(table), "rules": records}, indent=1) + "\n"
+
+
+def _write_parquet(table: pd.DataFrame, path: Path) -> None:
+    """A column of objects that Arrow has no one type for, such as 7 beside "7", is JSON text."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns, spelled = {}, []
+    for name, values in table.items():
+        cells = _plain(values.tolist()) if values.dtype.kind == "O" else []
+        parts = (part for cell in cells for part in (cell if isinstance(cell, list) else [cell]))
+        if set(map(type, parts)) <= {str, Label} or _are_small_numbers(cells):
+            columns[str(name)] = pa.array(cells if values.dtype.kind == "O" else values.to_numpy())
+        else:
+            columns[str(name)] = pa.array(map(as_json, cells))
+            spelled.append(str(name))
+    head = _head(table) | {_DEFINITIONS: _definitions(table), _SPELLED: spelled}
+    pq.write_table(pa.table(columns, metadata={FORMAT: as_json(head)}), path)
+
+
+def _are_small_numbers(cells: list[Any]) -> bool:
+    return all(
+        isinstance(cell, list) and all(type(one) is int and abs(one) < 2**63 for one in cell)
+        for cell in cells
+    )
 
 
 def _flat(table: pd.DataFrame, guard_formulas: bool) -> pd.DataFrame:
@@ -120,7 +149,7 @@ def _write_excel(table: pd.DataFrame, path: Path) -> None:
 
 
 def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Write a rule table as .json, .csv or .xlsx: atomically, and never over its data's file.
+    """Write a rule table as .json, .parquet, .csv or .xlsx: atomically, and never over its data.
 
     Parameters
     ----------
@@ -139,6 +168,8 @@ def save_rules(rules: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     with atomically(path) as draft:
         if suffix == ".xlsx":
             _write_excel(rules, draft)
+        elif suffix == ".parquet":
+            _write_parquet(rules, draft)
         else:
             draft.write_text(to_json(rules) if suffix == ".json" else to_csv(rules), "utf-8")
 
@@ -152,16 +183,38 @@ def _refuse_version(version: Any) -> NoReturn:
     raise ValueError(f"it has format version {version}; upgrade pymoo-sparrow")
 
 
+def _with_head(rows: Any, stored: Any) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=list(stored["columns"]), dtype=object).astype(
+        stored["columns"]
+    )
+    if len(stored["index"]) == len(table) and stored["index"] != list(range(len(table))):
+        table.index = pd.Index(list(map(restored, stored["index"])))
+    table.attrs = stored["about"]
+    return table
+
+
+def _from_parquet(path: Path) -> _Stored:
+    """Another program's will do, if its sides are lists."""
+    import pyarrow.parquet as pq
+
+    with path.open("rb") as file, as_damage("Parquet file"):
+        arrow = pq.read_table(file)
+        columns = arrow.to_pydict()
+    if (head := (arrow.schema.metadata or {}).get(FORMAT.encode())) is None:
+        return _Stored(pd.DataFrame(columns), [None] * len(arrow))
+    if (stored := json.loads(head))["version"] != VERSION:
+        _refuse_version(stored["version"])
+    columns |= {name: list(map(json.loads, columns[name])) for name in stored[_SPELLED]}
+    return _Stored(_with_head(columns, stored), stored[_DEFINITIONS] or [{}] * len(arrow))
+
+
 def _from_json(path: Path) -> _Stored:
     stored = json.loads(path.read_text("utf-8-sig"))
     if not isinstance(stored, dict) or stored.get("format") != FORMAT:
         raise ValueError("it was not written by save_rules")
     if stored["version"] not in (1, VERSION):
         _refuse_version(stored["version"])
-    table = pd.DataFrame(stored["rules"], columns=list(stored["columns"])).astype(stored["columns"])
-    if len(stored["index"]) == len(table) and stored["index"] != list(range(len(table))):
-        table.index = pd.Index(list(map(restored, stored["index"])))
-    table.attrs = stored["about"]
+    table = _with_head(stored["rules"], stored)
     if stored["version"] == 1:
         return _Stored(table, [None] * len(table))
     return _Stored(table, [dict(rule).get(_DEFINITIONS, {}) for rule in stored["rules"]])
@@ -180,6 +233,9 @@ def _from_sheet(path: Path) -> _Stored:
     return _Stored(table, definitions)
 
 
+_READERS = {".json": _from_json, ".parquet": _from_parquet}
+
+
 def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
     """Read a rule file.
 
@@ -187,11 +243,11 @@ def load_rules(path: str | os.PathLike[str]) -> pd.DataFrame:
     ----------
     path
         A file that `save_rules` wrote, in this release or an earlier one. A spreadsheet may have
-        saved it again.
+        saved it again. A CSV file of mlxtend's rules will also do.
     """
     path = Path(path).expanduser()
     try:
-        table, definitions = (_from_json if path.suffix.lower() == ".json" else _from_sheet)(path)
+        table, definitions = _READERS.get(path.suffix.lower(), _from_sheet)(path)
         for side in SIDES:
             if not all(isinstance(cell, list) for cell in table[side]):
                 raise ValueError(f'its {side} must be lists like ["tea", "jam"]')

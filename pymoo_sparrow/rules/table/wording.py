@@ -34,6 +34,13 @@ def figure(value: float) -> str:
     )
 
 
+def quantity(value: float) -> str:
+    """Four digits, for two means may differ in few."""
+    if math.isnan(value):
+        return "-"
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
 def sentence(rule: Any) -> str:
     """One row of a rule table, in plain words."""
     left, right = (side_text(rule[side], " and ") for side in ("antecedents", "consequents"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.rules.model.fisher import log_p_values
-from pymoo_sparrow.rules.model.limits import shortfall
+from pymoo_sparrow.rules.model.limits import are_kin, lift_shortfall, shortfall
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.testing.comparisons import BOTH, OTHER, REST, SIDE, WHOLE, comparisons_of
@@ -48,7 +48,7 @@ class Screen:
     def sizes(self) -> Sizes:
         schema = self.data.schema
         is_plain = np.arange(self.data.n_items) < schema.n_plain
-        return basket_sizes(self.data.sets, schema.in_basket & is_plain)
+        return basket_sizes(self.data.sets, schema.in_basket & is_plain, schema.is_category)
 
     @cached_property
     def _tally(self) -> Tally:
@@ -71,8 +71,11 @@ class Screen:
         levels[~is_whole] = log_part_levels(comparisons.part[~is_whole])
         log_p, effects = log_p_values(tables), np.ones(len(tables))
         fails = (c * n <= a * b) | (log_p > levels)
+        thresholds = self.space.limits.thresholds
         with np.errstate(all="ignore"):
-            fails |= is_whole & ~(shortfall(self.space.limits.thresholds, c, a, data.n_rows) <= 0)
+            fails |= is_whole & ~(shortfall(thresholds, c, a, data.n_rows) <= 0)
+            fails |= is_whole & (lift_shortfall(thresholds, c, a, b, n) > 0)
+        fails |= self.are_barred(rules)[comparisons.rule]
 
         def standing() -> np.ndarray:
             return np.bincount(comparisons.rule, fails, rules.size)[comparisons.rule] == 0
@@ -105,6 +108,21 @@ class Screen:
             tables[~is_whole],
             comparisons.rule[~is_whole],
         )
+
+    def are_barred(self, rules: RuleSet) -> np.ndarray:
+        """Which have items that must stay apart on two sides, or an item with its own category."""
+        limits, is_item = self.space.limits, rules.items >= 0
+        columns = limits.column_of[plain_item(np.maximum(rules.items, 0))]
+        barred = np.zeros(rules.size, bool)
+        if len(limits.apart):
+            is_left = np.arange(is_item.shape[1]) < rules.n_left[:, None]
+            bits = limits.apart[columns] * is_item
+            left, right = (np.bitwise_or.reduce(bits * side, 1) for side in (is_left, ~is_left))
+            barred |= left & right != 0
+        if len(limits.kin):
+            related = are_kin(limits.kin, columns[:, :, None], columns[:, None])
+            barred |= np.triu(related & is_item[:, None], 1).any(axis=(1, 2))
+        return barred
 
     def _of_baskets(self, itemsets: np.ndarray) -> np.ndarray:
         """With -1 for the other items."""

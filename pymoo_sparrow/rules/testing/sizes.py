@@ -29,6 +29,7 @@ _CELL_COST, _PARTNER_COST = 2, 20
 
 class Sizes(NamedTuple):
     adds: np.ndarray  # by item, whether it adds to a size: a negation or a column's value does not
+    is_goods: np.ndarray  # the same, and the categories of those
     n_adding: int
     of_row: np.ndarray
     stratum_of: np.ndarray  # by size
@@ -73,7 +74,8 @@ def _fill_tallies(sets: RowSets, sizes: Sizes) -> None:
                     sizes.tallies[sizes.slot[item], less, stratum] += 1
 
 
-def basket_sizes(sets: RowSets, adds: np.ndarray) -> Sizes:
+def basket_sizes(sets: RowSets, is_goods: np.ndarray, is_category: np.ndarray) -> Sizes:
+    adds = is_goods & ~is_category
     of_row = _measure(sets, adds)
     ranks = np.floor(np.log1p(np.arange(of_row.max() + 1)) / math.log(_STRATUM_RATIO))
     stratum_of = np.unique(ranks, return_inverse=True)[1].astype(np.int8)
@@ -81,7 +83,9 @@ def basket_sizes(sets: RowSets, adds: np.ndarray) -> Sizes:
     tallied = sets.sizes >= n_strata
     slot = np.where(tallied, tallied.cumsum(), -1)  # the first entry is for all the rows
     tallies = np.zeros((1 + tallied.sum(), 2, n_strata), np.int32)
-    sizes = Sizes(adds, int(adds.sum()), of_row, stratum_of, slot, tallies, float(of_row.mean()))
+    sizes = Sizes(
+        adds, is_goods, int(adds.sum()), of_row, stratum_of, slot, tallies, float(of_row.mean())
+    )
     _fill_tallies(sets, sizes)
     return sizes
 
@@ -118,7 +122,7 @@ def grows_with_size(sets: RowSets, sizes: Sizes, tally: Tally, n_seen: int, item
     hold too: then they are just the range of goods.
     """
     n, b = sets.n_rows, sets.sizes[item]
-    if not sizes.adds[item]:
+    if not sizes.is_goods[item]:
         return False
     clearly, cells = 2 * math.log(sizes.n_adding) + 4, 0  # a deviance that few reach by chance
     n_bundled = bundled = bundled_anywhere = 0
@@ -196,7 +200,7 @@ def deviances_given_size(
     for k in range(len(itemsets)):
         less = 0
         for item in itemsets[k, OTHER]:
-            less += item >= 0 and sizes.adds[plain_item(item)]
+            less += item >= 0 and sizes.is_goods[plain_item(item)]
         for which in range(REST + 1):
             items = itemsets[k, which][: length_of(itemsets[k, which])]
             by_stratum(sets, sizes, tally, items, less, rows[which])

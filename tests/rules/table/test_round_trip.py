@@ -81,7 +81,7 @@ def assert_figures_survive(rng, folder, draw, kind):
     assert len(tables[1])
     for rules in tables:
         copies = {"as mined": rules, "pickled": pickle.loads(pickle.dumps(rules))}
-        for suffix in (".json", ".csv", ".xlsx"):
+        for suffix in (".json", ".parquet", ".csv", ".xlsx"):
             save_rules(rules, folder / f"rules{suffix}")
             copies[suffix] = load_rules(folder / f"rules{suffix}")
         for how, copy in copies.items():

@@ -5,7 +5,7 @@ import csv
 import pandas as pd
 import pytest
 
-from pymoo_sparrow import load_rules, mine_rules, recommend, save_rules
+from pymoo_sparrow import load_rules, mine_rules, recommend, save_rules, score_rules
 from tests.samples import ODD, linked_table
 
 
@@ -14,13 +14,13 @@ def odd_rules():
     return mine_rules(ODD * 30, measures="conviction", per_consequent=True)
 
 
-@pytest.mark.parametrize("suffix", [".json", ".csv", ".xlsx"])
+@pytest.mark.parametrize("suffix", [".json", ".parquet", ".csv", ".xlsx"])
 def test_a_rule_file_loads_back_equal(tmp_path, odd_rules, suffix):
     for rules in (odd_rules, odd_rules[:0], mine_rules(linked_table(0), fronts=2)):
         save_rules(rules, tmp_path / f"rules{suffix}")
         loaded = load_rules(tmp_path / f"rules{suffix}")
         pd.testing.assert_frame_equal(loaded, rules, check_exact=suffix != ".xlsx")
-        assert suffix != ".json" or loaded.attrs == rules.attrs
+        assert suffix in (".csv", ".xlsx") or loaded.attrs == rules.attrs
 
 
 def test_no_cell_is_a_formula(tmp_path, odd_rules):
@@ -59,3 +59,26 @@ def test_text_like_an_array_formula_stays_text(tmp_path):
     save_rules(recommend(rules, [["a"]]), tmp_path / "offers.xlsx")
     cells = openpyxl.load_workbook(tmp_path / "offers.xlsx").active[2]
     assert [cell.data_type for cell in cells if cell.value == "{=1+1}"] == ["s"]
+
+
+def test_parquet_sides_are_lists_that_other_programs_read(tmp_path):
+    rules = mine_rules(linked_table(0))
+    save_rules(rules, tmp_path / "rules.parquet")
+    theirs = pd.read_parquet(tmp_path / "rules.parquet")
+    assert list(map(set, theirs["antecedents"])) == rules["antecedents"].tolist()
+    theirs.to_parquet(tmp_path / "theirs.parquet")
+    assert load_rules(tmp_path / "theirs.parquet").equals(rules)
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("names", [["it's tea", "jam, red", "bun"], None])
+def test_a_csv_that_mlxtend_wrote_loads_and_scores(tmp_path, names, index):
+    from mlxtend.frequent_patterns import apriori, association_rules
+
+    flags = pd.DataFrame([[1, 1, 0]] * 30 + [[1, 0, 1]] * 10 + [[0, 0, 1]] * 20, columns=names) > 0
+    theirs = association_rules(apriori(flags, 0.1, use_colnames=bool(names)), min_threshold=0.2)
+    theirs.to_csv(tmp_path / "theirs.csv", index=index)
+    loaded = load_rules(tmp_path / "theirs.csv")
+    pd.testing.assert_frame_equal(loaded, theirs)
+    measures = ["support", "confidence", "lift"]
+    pd.testing.assert_frame_equal(score_rules(loaded, flags)[measures], theirs[measures])

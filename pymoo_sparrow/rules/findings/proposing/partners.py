@@ -7,7 +7,7 @@ from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
 from pymoo_sparrow.rules.findings.prices import Prices, antecedent_price, as_deviance
 from pymoo_sparrow.rules.findings.proposing.proposals import Proposals, new_proposals, propose
-from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of, shortfall
+from pymoo_sparrow.rules.model.limits import Limits, clash, clashes, role_of, shortfall, stay_apart
 from pymoo_sparrow.rules.model.roles import ANTECEDENT
 from pymoo_sparrow.rules.testing import sizes as by_size
 from pymoo_sparrow.rules.testing.sizes import Sizes, Tally, excess_deviance
@@ -53,7 +53,8 @@ def _best_next(
         variance = expected * (1 - hits / sets.n_rows) * (1 - expected / hits)
         if c < limits.thresholds.min_count or _SCALE * (c - expected) ** 2 <= keys[-1] * variance:
             continue
-        if role_of(limits, item) & ANTECEDENT and not clashes(limits, rule[:size], item):
+        is_barred = clashes(limits, rule[:size], item) or stay_apart(limits, rule[0], item)
+        if role_of(limits, item) & ANTECEDENT and not is_barred:
             gain = excess_deviance(c, sets.sizes[item], hits, sets.n_rows, expected)
             _keep_best(keys, items, int(_SCALE * gain), item)
     chosen = -1, _NOTABLE, 0, 0
@@ -126,7 +127,7 @@ def find_partners(
             ):
                 continue
             gain = excess_deviance(c, a, b, n, expected)
-            if gain * _SCALE < keys[-1] or clashes(limits, rule[:1], x):
+            if gain * _SCALE < keys[-1] or clash(limits, y, x) or stay_apart(limits, y, x):
                 continue
             if grows[y]:
                 rule[1], expected = x, 0.0

@@ -55,6 +55,7 @@ class Question(NamedTuple):
     opposites: np.ndarray
     price: float
     barred: np.ndarray  # by column
+    least_confidence: np.ndarray  # by conclusion, for about the least lift
 
 
 class Scan(NamedTuple):
@@ -113,6 +114,7 @@ def _rank(
     is_ready = gain > _WORTH_PROPOSING * price and beyond**2 >= part_price * spread
     is_ready = is_ready and (part_price == 0 or raises_odds(hits, size, stem_hits, stem_size))
     is_ready = is_ready and shortfall(limits.thresholds, hits, size, len(scan.group_of)) <= 0
+    is_ready = is_ready and hits >= question.least_confidence[conclusion] * size
     return (gain - price + READY * is_ready if gain > least_gain else -np.inf), gain, conclusion
 
 

@@ -1,0 +1,1 @@
+"""Rules whose strength differs between groups of rows."""

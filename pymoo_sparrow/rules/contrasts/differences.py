@@ -1,0 +1,114 @@
+"""Testing whether a rule is stronger in some classes of rows than in the others.
+
+Its confidence must be higher there, by Fisher's exact test. That alone could come of a commoner
+consequent, so the ratio of its confidence to the consequent's share without the antecedent must be
+higher too. The data do not say which side drives the other, so the same goes for the rule turned
+round, said of the rows that have its sides and of those that lack them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlog1py, xlogy
+
+from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.rules.model.fisher import log_p_values
+from pymoo_sparrow.rules.testing.screening import deviance_of, log_p_of
+
+_WIDEST_LOG_RATIO, _HALVINGS = 16.0, 30
+_TRIED = 4  # of a rule's groups, those in which its confidence differs most
+
+
+class Contrast(NamedTuple):
+    log_p: float
+    group: int
+    is_stronger: bool  # in the group, or else elsewhere
+
+
+def tables_by_class(
+    data: Transactions, rule: np.ndarray, classes: np.ndarray, n_classes: int
+) -> np.ndarray:
+    """Shape (n_classes, 4): rows with both sides, either and any, where the columns are known.
+
+    `rule` has the itemsets of the whole rule and of its sides.
+    """
+    itemsets = [items[items >= 0] for items in rule]
+    if len(data.known.bits) > 1:
+        classes = np.where(data.known.rows_of(itemsets[0], data.n_rows), classes, -1)
+    own = [*(classes[data.store.rows_with(items)] for items in itemsets), classes]
+    return np.column_stack([np.bincount(one + 1, minlength=n_classes + 1)[1:] for one in own])
+
+
+def _fit_of_ratio(tables: np.ndarray) -> tuple[float, float]:
+    """The likeliest common log ratio of some classes, and its log likelihood.
+
+    Each class has a base rate of its own (Miettinen & Nurminen, 1985).
+    """
+    c, a, b, n = tables[tables[:, 3] > 0].T.astype(float)
+    low, high = -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO
+    for _ in range(_HALVINGS):
+        ratio = np.exp(middle := (low + high) / 2)
+        half = (ratio * (a + b - c) + c + n - a) / 2
+        base = np.minimum(b / (half + np.sqrt(np.maximum(half**2 - ratio * n * b, 0))), 1)
+        inside = np.minimum(ratio * base, 1)
+        # The likelihood's slope, from whichever side is not at a chance of 1.
+        slopes = np.where(
+            inside < base,
+            (c - a * inside) / np.maximum(1 - inside, 1e-12),
+            ((n - a) * base - (b - c)) / np.maximum(1 - base, 1e-12),
+        )
+        low, high = (middle, high) if slopes.sum() > 0 else (low, middle)
+    hits = xlogy(c, inside) + xlogy(b - c, base)
+    return middle, float((hits + xlog1py(a - c, -inside) + xlog1py(n - a - b + c, -base)).sum())
+
+
+def ratio_deviance(strong: np.ndarray, weak: np.ndarray) -> float:
+    """Zero unless the rule's ratio is above 1 in the `strong` classes, and above the others'."""
+    (high, of_strong), (low, of_weak) = _fit_of_ratio(strong), _fit_of_ratio(weak)
+    if high <= max(low, 0):
+        return 0.0
+    return 2 * (of_strong + of_weak - _fit_of_ratio(np.vstack((strong, weak)))[1])
+
+
+def design_effect(
+    data: Transactions, rule: np.ndarray, inside: np.ndarray, known: np.ndarray
+) -> float:
+    """How many rows are worth one independent row, for the difference of the confidences."""
+    if data.units is None:
+        return 1.0
+    whole, left, right = (items[items >= 0] for items in rule)
+    rows = np.flatnonzero(data.holds(left) & known & data.known.rows_of(whole, data.n_rows))
+    hits, is_inside = data.holds(right)[rows], inside[rows]
+    scores = (hits - hits.mean()) * (is_inside - is_inside.mean())
+    by_unit = np.bincount(data.units[rows], scores)
+    return max(float(by_unit @ by_unit / (scores @ scores)), 1.0)
+
+
+def likeliest_contrasts(
+    tables: np.ndarray, members: np.ndarray, log_level: float
+) -> list[Contrast]:
+    """The groups in which the confidence alone differs at this level, the clearest first."""
+    inside, (c, a) = members @ tables[:, :2], tables[:, :2].sum(axis=0)
+    excess = inside[:, 0] - inside[:, 1] * c / max(a, 1)
+    z_squared = excess**2 / np.maximum(inside[:, 1] * (a - inside[:, 1]), 1)
+    # A group whose complement is one too is told from its stronger side.
+    has_complement = members[:, 0] | members[:, -1] if len(members) != members.shape[1] else False
+    z_squared[(excess < 0) & (has_complement | (len(members) == 2))] = 0
+    tried = np.argsort(-z_squared, kind="stable")[:_TRIED]
+    tried = tried[z_squared[tried] > 0]
+    strong = np.where(excess[tried, None] > 0, inside[tried], [c, a] - inside[tried])
+    log_p = log_p_values(np.column_stack((strong, np.tile([c, a], (len(tried), 1)))))
+    found = map(Contrast, log_p.tolist(), tried.tolist(), (excess[tried] > 0).tolist())
+    return sorted(one for one in found if one.log_p <= log_level)
+
+
+def confirmed(
+    contrast: Contrast, tables: np.ndarray, members: np.ndarray, effect: float
+) -> Contrast:
+    """With the least favourable of its tests, allowing for a design effect."""
+    is_strong = members[contrast.group] == contrast.is_stronger
+    c, a, b, n = tables.T
+    forms = tables, tables[:, [0, 2, 1, 3]], np.column_stack((n - a - b + c, n - b, n - a, n))
+    deviances = [ratio_deviance(own[is_strong], own[~is_strong]) for own in forms]
+    least = np.min([*deviances, deviance_of(np.array(contrast.log_p))])
+    return contrast._replace(log_p=float(log_p_of(least / effect)))

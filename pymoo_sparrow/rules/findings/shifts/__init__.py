@@ -1,0 +1,1 @@
+"""Findings for a quantity: the few rules that each shift its mean, given the others."""
