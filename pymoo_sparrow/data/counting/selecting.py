@@ -9,8 +9,15 @@ import pandas as pd
 from pymoo_sparrow.data.columns.types import Text
 from pymoo_sparrow.data.counting.transactions import Origin, Transactions
 from pymoo_sparrow.data.counting.weighing import Weighing, weighing_of
-from pymoo_sparrow.data.files.source import Source
-from pymoo_sparrow.data.items.conditions import Condition, Equals, Label, OnColumn, condition_of
+from pymoo_sparrow.data.files.source import Expected, Source
+from pymoo_sparrow.data.items.conditions import (
+    Condition,
+    Equals,
+    InBasket,
+    Label,
+    OnColumn,
+    condition_of,
+)
 from pymoo_sparrow.data.items.interpreting import Baskets, Table, is_on_table, item_named
 from pymoo_sparrow.data.items.labels import columns_meant, columns_valued, parse
 from pymoo_sparrow.data.items.schema import LIKE_A_LABEL, Schema, joined
@@ -72,7 +79,11 @@ def _from_source(
 ) -> tuple[Sequence[Condition], Transactions]:
     reading, _, weighting = options
     types = {one.column for one in map(condition_of, labels) if isinstance(one, OnColumn)}
-    source = open_source(data, reading, {one.name for one in types if isinstance(one, Text)})
+    items = {str(one.item) for one in map(condition_of, labels) if isinstance(one, InBasket)}
+    expected = Expected(
+        {one.name for one in types if isinstance(one, Text)}, () if types else items
+    )
+    source = open_source(data, reading, expected)
     options = options._replace(reading=_as_before(reading, source.content, about))
     source, by_row = set_aside(source, weighting, options.reading)
     of_table, arranged = _arranged(labels, source, options, about, may_lack)

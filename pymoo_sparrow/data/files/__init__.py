@@ -9,7 +9,7 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +20,14 @@ from pymoo_sparrow.data.files.arrow import read_parquet
 from pymoo_sparrow.data.files.bounded import BoundedText
 from pymoo_sparrow.data.files.delimited import read_delimited
 from pymoo_sparrow.data.files.fimi import is_fimi, read_fimi
-from pymoo_sparrow.data.files.source import MAX_LINE, AmbiguousData, Source, as_damage
+from pymoo_sparrow.data.files.source import (
+    MAX_LINE,
+    NOTHING_EXPECTED,
+    AmbiguousData,
+    Expected,
+    Source,
+    as_damage,
+)
 from pymoo_sparrow.data.files.workbooks import sheet_as_csv
 from pymoo_sparrow.data.names import listed
 from pymoo_sparrow.options.data import Reading
@@ -64,22 +71,19 @@ def is_file(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | io.IOBase)
 
 
-def read_file(source: Any, reading: Reading, text_columns: Collection[str] = ()) -> Source:
-    """Read a path, or an open file such as standard input. Any error names the file.
-
-    `text_columns` are known to hold text, so "1.10" in one of them does not become a number.
-    """
+def read_file(source: Any, reading: Reading, expected: Expected = NOTHING_EXPECTED) -> Source:
+    """Read a path, or an open file such as standard input. Any error names the file."""
     if isinstance(source, io.IOBase):
         content, name = source.read(), getattr(source, "name", None)
         raw = io.BytesIO(content.encode(reading.encoding) if isinstance(content, str) else content)
         name = Path(name).name if isinstance(name, str) else "the input"
-        return _naming(name, lambda: _read(raw, Path(), reading, text_columns))
+        return _naming(name, lambda: _read(raw, Path(), reading, expected))
     path = Path(source).expanduser()
     if path.is_dir():
         return _naming(path.resolve().name, lambda: read_parquet(path))
     with path.open("rb") as file:
         seekable = file if file.seekable() else io.BytesIO(file.read())
-        return _naming(path.name, lambda: _read(seekable, path, reading, text_columns))
+        return _naming(path.name, lambda: _read(seekable, path, reading, expected))
 
 
 def _naming(name: str, read: Callable[[], Source]) -> Source:
@@ -103,7 +107,7 @@ def _format_of(raw: IO[bytes], path: Path) -> str:
     return suffix
 
 
-def _read(raw: IO[bytes], path: Path, reading: Reading, text_columns: Collection[str]) -> Source:
+def _read(raw: IO[bytes], path: Path, reading: Reading, expected: Expected) -> Source:
     for _ in range(_MOST_LAYERS):
         if (suffix := _format_of(raw, path)) not in _UNPACKERS:
             break
@@ -111,16 +115,14 @@ def _read(raw: IO[bytes], path: Path, reading: Reading, text_columns: Collection
         path = path.with_suffix("") if path.suffix.lower() in _UNPACKERS else path
     if suffix in _WORKBOOKS:  # a sheet has the same titles, gaps and shapes as a text file
         cells, told = sheet_as_csv(raw, reading.sheet)
-        source = _read_text(
-            cells, ".csv", replace(reading, sep=",", encoding="utf-8"), text_columns
-        )
+        source = _read_text(cells, ".csv", replace(reading, sep=",", encoding="utf-8"), expected)
         return source._replace(notes=[told, *source.notes[1:]])
     if suffix in (".parquet", ".pq"):
         return read_parquet(raw)
     if suffix in _UNREAD:
         raise ValueError(f"{suffix} files are not read as data; save it as CSV or Parquet")
     try:
-        return _read_text(raw, suffix, reading, text_columns)
+        return _read_text(raw, suffix, reading, expected)
     except UnicodeError:
         raise ValueError(
             f"it is not {reading.encoding.removesuffix('-sig')} text: name its encoding, such as "
@@ -128,7 +130,7 @@ def _read(raw: IO[bytes], path: Path, reading: Reading, text_columns: Collection
         ) from None
 
 
-def _read_text(raw: Any, suffix: str, reading: Reading, text_columns: Collection[str]) -> Source:
+def _read_text(raw: Any, suffix: str, reading: Reading, expected: Expected) -> Source:
     try:
         text = BoundedText(raw, reading.encoding)
     except LookupError:
@@ -149,4 +151,4 @@ def _read_text(raw: Any, suffix: str, reading: Reading, text_columns: Collection
     if reading.sep is None and reading.shape in (None, "baskets") and is_fimi(head):
         return read_fimi(text)
     spaces_separate = suffix not in (".csv", ".tsv")
-    return read_delimited(text, head, reading, spaces_separate, text_columns)
+    return read_delimited(text, head, reading, spaces_separate, expected)

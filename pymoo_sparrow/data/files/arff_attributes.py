@@ -42,8 +42,8 @@ class Attribute(NamedTuple):
 
     @property
     def omitted(self) -> str:
-        """What a sparse row leaves out: 0, which is a nominal's first value."""
-        if self.kind == "nominal" and self.values:
+        """What a sparse row leaves out: 0, which is the first of a nominal's several values."""
+        if self.kind == "nominal" and len(self.values) > 1:
             return repr(self.values[0])
         return "0" if self.kind == "numeric" else "?"
 

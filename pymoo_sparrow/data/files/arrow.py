@@ -24,6 +24,13 @@ def from_arrow(table: Any) -> pd.DataFrame:
     return table.to_pandas(types_mapper=gapped.get, integer_object_nulls=True, date_as_object=False)
 
 
+def with_repeated_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """A named index that repeats, such as the order of each line, becomes a column."""
+    names = frame.index.names
+    is_data = None not in names and frame.columns.intersection(names).empty
+    return frame.reset_index() if is_data and not frame.index.is_unique else frame
+
+
 def read_parquet(source: IO[bytes] | Path) -> Source:
     """A path is a folder of parts, whose subfolders may be named like `year=2024`."""
     import pyarrow.parquet as pq
@@ -37,6 +44,6 @@ def read_parquet(source: IO[bytes] | Path) -> Source:
     with as_damage(what):
         table = dataset.read(use_pandas_metadata=True)
         table.validate(full=True)  # reading does not check that text is UTF-8
-        frame = from_arrow(table)
+        frame = with_repeated_index(from_arrow(table))
     parts = f", from {len(dataset.fragments):,} file(s)" if is_folder else ""
     return Source(frame, [f"Read as Parquet{parts}."])

@@ -1,6 +1,6 @@
 """The form that every input is brought into, and its limits."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +29,16 @@ class Source(NamedTuple):
     path: Path | None = None
     weights: np.ndarray | None = None  # of the rows, if the file itself gives them
     nameless: bool = False  # whether the columns' names are made up
+
+
+class Expected(NamedTuple):
+    """What the rules that are to be applied say of a file."""
+
+    text_columns: Collection[str] = ()  # in these, "1.10" is no number
+    items: Collection[str] = ()  # of baskets
+
+
+NOTHING_EXPECTED = Expected()
 
 
 class Lines(list[list[Any]]):

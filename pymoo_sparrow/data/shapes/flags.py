@@ -1,5 +1,6 @@
 """Columns that each say whether a row holds an item: 0 and 1, yes and no, ticks or quantities."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum, auto
@@ -15,6 +16,7 @@ from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_pairs
 from pymoo_sparrow.data.shapes.profiles import Profile, distinct_cells, is_numeric
 from pymoo_sparrow.data.shapes.words import CROSSES, FALSE, NO, TRUE, YES
 
+_CODE = re.compile(r"^\d ?[:=.] (?=\D)")  # before its label, as in "0: No"
 # Beside a plain no, a blank is a question that was not answered. So many are slips.
 _STRAY_BLANKS = 0.02
 # The share of a column's cells that may be words or negative numbers.
@@ -22,7 +24,8 @@ _STRAY_CELLS = 0.05
 # How many columns make a sheet of items, if such a share of their cells says no: by themselves,
 # beside fewer other columns, and beside any number. A table's own few flags keep both values.
 _ALONE, _BESIDE_FEWER, _BESIDE_ANY = ((5, 0.6), (3, 0.7)), (5, 0.6), (8, 0.75)
-_MOST_COLUMNS = 0.6  # the share from which the other columns are the fewer
+_AMOUNTS = 8, 0.8  # the same for fractions, such as what was spent, beside other columns
+_MAJORITY = 0.6  # the share from which the other columns are the fewer
 _FEW_TO_JUDGE = 8  # rows that hold an item, and never more than one of it
 _LARGEST_USUAL = 20  # quantity of an item
 
@@ -40,6 +43,7 @@ class _Marks(NamedTuple):
     amounts: np.ndarray  # by row; 0 for no
     n_unanswered: int
     tick: str | None = None  # if it is a word of its own
+    letters: frozenset[str] = frozenset()  # its words of one letter, which may as well be codes
 
     @property
     def held(self) -> np.ndarray:
@@ -52,7 +56,7 @@ class _Marks(NamedTuple):
 
 def _amounts(texts: list[str], item: Hashable) -> tuple[np.ndarray, list[str]]:
     """What each distinct text says, with NaN for a blank; and those that say nothing clear."""
-    words, own = [text.casefold() for text in texts], str(item).casefold()
+    words, own = [_CODE.sub("", text.casefold()) for text in texts], str(item).casefold()
     has_yes = any(word in YES or word in TRUE for word in words)
     amounts, unclear = np.full(len(texts), np.nan), []
     for k, word in enumerate(words):
@@ -72,14 +76,16 @@ def _amounts(texts: list[str], item: Hashable) -> tuple[np.ndarray, list[str]]:
 
 def _marks(column: Profile) -> _Marks | None:
     cells, kind, tick = column.numbers, _Kind.DIGITS, None
-    n_strays = 0
+    n_strays, words = 0, set[str]()
     if cells is None:
         if column.holds_lists or column.is_date or len(column.texts) > 100:
             return None
         amounts, unclear = _amounts(column.texts, column.name)
         cells = np.append(amounts, np.nan)[column.codes]
         n_strays = sum(column.counts[column.texts.index(text)] for text in unclear)
-        words = {text.casefold() for text in column.texts if number(text, ".") is None}
+        words = {
+            _CODE.sub("", text.casefold()) for text in column.texts if number(text, ".") is None
+        }
         words = {word for word in words - TRUE - FALSE if not is_gap(word)}
         if words - set(map(str.casefold, unclear)):
             kind = _Kind.WORDS if words & (NO | CROSSES) and (cells == 0).any() else _Kind.TICKS
@@ -87,6 +93,8 @@ def _marks(column: Profile) -> _Marks | None:
             tick = column.texts[int(np.nanargmax(amounts))]
     blanks = np.isnan(cells)
     amounts = np.where(blanks, 0, cells)
+    if len(np.unique(amounts)) == 2 and amounts.max() == 1:  # -1 or -99 may be its no
+        amounts = amounts.clip(0)
     n_strays += int(np.count_nonzero(amounts < 0))
     n_held, n_above_one = np.count_nonzero(amounts > 0), np.count_nonzero(amounts > 1)
     if n_strays > max(_STRAY_CELLS * len(cells), len(cells) > 20) or np.isinf(amounts).any():
@@ -97,8 +105,9 @@ def _marks(column: Profile) -> _Marks | None:
         kind = _Kind.FRACTIONS
     elif 4 * n_above_one > n_held:
         kind = _Kind.QUANTITIES
+    letters = frozenset(word for word in words if len(word) == 1 and word.isascii())
     has_no = kind is not _Kind.TICKS and (cells == 0).any()
-    return _Marks(kind, amounts, int(blanks.sum() * has_no), tick)
+    return _Marks(kind, amounts, int(blanks.sum() * has_no), tick, letters)
 
 
 def _without_total(found: dict[Any, _Marks]) -> dict[Any, _Marks]:
@@ -138,24 +147,31 @@ def _are_one_hot(marks: Sequence[_Marks]) -> bool:
 def _of_one_kind(found: dict[Any, _Marks], is_alone: bool) -> dict[Any, _Marks]:
     """A sheet's columns are alike. So among plain flags a count of children is no item."""
     n_fractions = sum(one.kind is _Kind.FRACTIONS for one in found.values())
-    if is_alone and n_fractions >= 0.8 * len(found):
+    if n_fractions >= 0.8 * len(found) and (is_alone or _is_sheet([*found.values()], *_AMOUNTS)):
         return found
     whole = {name: one for name, one in found.items() if one.kind is not _Kind.FRACTIONS}
     n_plain = sum(len(one.held) >= _FEW_TO_JUDGE and one.held.max() == 1 for one in whole.values())
     if 2 * n_plain >= len(whole) or n_fractions:
         return {name: one for name, one in whole.items() if one.kind is not _Kind.QUANTITIES}
+    has_singles = sum(1 in one.held for one in whole.values()) >= len(whole) / 2
     return {
         name: one
         for name, one in whole.items()
         if is_alone
         or one.kind is not _Kind.QUANTITIES
-        or (one.share_absent >= 0.25 and np.median(one.held) <= _LARGEST_USUAL)
+        or (one.share_absent >= 0.25 and np.median(one.held) <= _LARGEST_USUAL and has_singles)
     }
 
 
 def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[Any, Hashable]:
     """The columns that are flags, each with its item. `n_others` stand beside `columns`."""
     marked = {one.name: own for one in columns if (own := _marks(one)) is not None}
+    n_using = Counter(letter for one in marked.values() for letter in one.letters)
+    marked = {  # beside a sheet of 0 and 1, N and S are north and south
+        name: one
+        for name, one in marked.items()
+        if all(n_using[letter] >= min(3, len(marked) / 2) for letter in one.letters)
+    }
     if insist:
         numeric = {one.name: one.name for one in columns if is_numeric(one.sample)}
         return numeric | _items(marked)
@@ -170,7 +186,7 @@ def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[
     alike = {name: one for name, one in alike.items() if texts.get(name) != ["t"]}
     marks = list(alike.values())
     n_varied = sum(0 < one.share_absent < 1 for one in marks)
-    are_most = n_varied >= _MOST_COLUMNS * (n_others + len(columns) - len(marks) + n_varied)
+    are_most = n_varied >= _MAJORITY * (n_others + len(columns) - len(marks) + n_varied)
     return _items(alike) if _is_sheet(marks, *(_BESIDE_FEWER if are_most else _BESIDE_ANY)) else {}
 
 
@@ -200,7 +216,8 @@ def flag_cells(series: pd.Series, item: Hashable) -> tuple[np.ndarray, np.ndarra
             raise ValueError(
                 f"column {series.name!r} holds text such as {quoted(strays[0])}, so it is no flag"
             )
-    strays += map(value_text, np.unique(cells[cells < 0]))
+    if (cells == 0).any():
+        strays += map(value_text, np.unique(cells[cells < 0]))
     held = cells > 0
     return np.flatnonzero(held) if rows is None else rows[held], cells[held], strays
 

@@ -1,6 +1,6 @@
 """From whatever the user brings to a pandas frame, a sparse matrix or a collection of baskets."""
 
-from collections.abc import Collection, Iterator, Sequence, Set, ValuesView
+from collections.abc import Iterator, Sequence, Set, ValuesView
 from io import IOBase
 from os import PathLike
 from pathlib import Path
@@ -11,8 +11,14 @@ import pandas as pd
 
 from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files import is_file, read_file
-from pymoo_sparrow.data.files.arrow import from_arrow
-from pymoo_sparrow.data.files.source import MAX_ITEMS, Source, check_size
+from pymoo_sparrow.data.files.arrow import from_arrow, with_repeated_index
+from pymoo_sparrow.data.files.source import (
+    MAX_ITEMS,
+    NOTHING_EXPECTED,
+    Expected,
+    Source,
+    check_size,
+)
 from pymoo_sparrow.data.names import as_names, find_columns, listed, told_apart
 from pymoo_sparrow.options.data import Reading, Weighting
 
@@ -55,15 +61,12 @@ def _path_of(data: Any) -> Path | None:
     return path.resolve() if name is data or path.is_file() else None
 
 
-def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ()) -> Source:
-    """`text_columns` are known to hold text: see `read_file`."""
+def open_source(data: Any, reading: Reading, expected: Expected = NOTHING_EXPECTED) -> Source:
     if isinstance(data, Source):
         return data
     if is_dask(data):
         raise TypeError("only mine_rules and ARMProblem take a Dask DataFrame; compute() it first")
-    source = (
-        read_file(data, reading, text_columns) if is_file(data) else Source(as_pandas(data), [])
-    )
+    source = read_file(data, reading, expected) if is_file(data) else Source(as_pandas(data), [])
     data, source = source.content, source._replace(path=_path_of(data))
     if isinstance(data, np.ndarray) and (data.ndim == 2 or data.dtype.names):
         data = pd.DataFrame(data)
@@ -84,6 +87,8 @@ def open_source(data: Any, reading: Reading, text_columns: Collection[str] = ())
 
 def _checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
     check_size(*frame.shape)
+    if frame.shape[1] == 1:
+        frame = with_repeated_index(frame)
     if len(set(map(str, frame.columns))) < frame.shape[1]:
         frame = frame.set_axis(told_apart(frame.columns.tolist(), notes), axis=1)
     if ignored := find_columns("ignore", reading.ignore, frame.columns):

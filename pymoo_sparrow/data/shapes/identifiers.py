@@ -7,12 +7,8 @@ from typing import Any
 import numpy as np
 
 from pymoo_sparrow.data.shapes.profiles import Profile
+from pymoo_sparrow.data.shapes.words import BASKET_WORDS, ID_WORDS, ITEM_WORDS
 
-# Headings are hints, which serve where there are too few rows to tell.
-_ID_WORDS = {"id", "no", "nr", "num", "number", "key", "index", "idx", "uuid", "tid", "unnamed"}
-_BASKET_WORDS = {"order", "invoice", "transaction", "basket", "cart", "receipt", "bill", "session"}
-_BASKET_WORDS |= {"member", "customer", "user", "tid", "id", "visit"}
-_ITEM_WORDS = {"item", "product", "article", "sku", "description", "stock"}
 #: With no more rows than this, values may all differ by chance.
 FEW_ROWS = 20
 _FEWEST_IN_A_RUN, _FEWEST_RISING = 4, 10
@@ -25,15 +21,15 @@ def words_of(name: Any) -> list[str]:
 
 def is_named_like_id(name: Any) -> bool:
     words = words_of(name)
-    return bool(words) and (words[-1] in _ID_WORDS or words[0] == "id" or str(name) == "#")
+    return bool(words) and (words[-1] in ID_WORDS or words[0] == "id" or str(name) == "#")
 
 
 def is_named_like_basket(name: Any) -> bool:
-    return not _BASKET_WORDS.isdisjoint(words_of(name))
+    return not BASKET_WORDS.isdisjoint(words_of(name))
 
 
 def is_named_like_item(name: Any) -> bool:
-    return not _ITEM_WORDS.isdisjoint(words_of(name))
+    return not ITEM_WORDS.isdisjoint(words_of(name))
 
 
 def is_rising(numbers: np.ndarray) -> bool:

@@ -12,11 +12,12 @@ from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.source import Lines
 from pymoo_sparrow.data.shapes.identifiers import FEW_ROWS, is_count, is_rising
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_baskets, respelled
-from pymoo_sparrow.data.shapes.lists import find_separator, from_lists
+from pymoo_sparrow.data.shapes.lists import from_lists, separator_of_items
 from pymoo_sparrow.data.shapes.profiles import Profile
 from pymoo_sparrow.data.shapes.roles import Role
 
 _SAMPLE_LINES, _MOST_LABELS = 2000, 5
+_LEADING_ID = re.compile(r"^([\w#-]*\d):\s+")  # as in "T1: tea, jam"
 _WHOLE = re.compile(r"\d{1,15}", re.ASCII)
 
 
@@ -68,13 +69,15 @@ def _n_labels(sample: list[list[Any]], end: int, notes: list[str]) -> int:
 
 
 def from_lines(lines: Lines, amounts: bool, notes: list[str]) -> ItemRows:
+    if lines and all(line and _LEADING_ID.match(str(line[0])) for line in lines[:_SAMPLE_LINES]):
+        lines = Lines([*_LEADING_ID.split(line[0])[-2:], *line[1:]] for line in lines)
     sample = lines[:_SAMPLE_LINES]
     first = _n_labels(sample, 0, notes)
     n_last = _n_labels([line[first:] for line in sample], -1, notes)
     baskets = [line[first : len(line) - n_last] for line in lines] if first or n_last else lines
     if max(map(len, baskets), default=0) == 1:
         cells = pd.Series([basket[0] if basket else None for basket in baskets], dtype=object)
-        if sep := find_separator(Profile("", cells[:_SAMPLE_LINES]), is_alone=True):
+        if sep := separator_of_items(Profile("", cells[:_SAMPLE_LINES]), is_alone=True):
             notes.insert(0, f"Baskets: each line lists its items, with {sep!r} between them.")
             return from_lists(cells, sep)
         notes.append(f"Each line is one item; if it lists several, say how with {setting('sep')}.")

@@ -12,18 +12,32 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from pymoo_sparrow._spelling import setting
 from pymoo_sparrow.data.files.cells import is_gap, number
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_baskets, from_pairs, respelled
 from pymoo_sparrow.data.shapes.profiles import Profile, distinct_cells
 
 #: Stands for the separator of cells that are lists themselves, or spell them in brackets.
 BRACKETS = "[]"
-_SEPARATORS = ("|", ";", "\n", "\t", "\N{IDEOGRAPHIC COMMA}", "\N{FULLWIDTH COMMA}", ",")
-_IN_NAMES_TOO = ("/", "+", "&", " ")  # and so these need more proof
+_SEPARATORS: tuple[str, ...] = (
+    "|",
+    ";#",
+    ";",
+    "::",
+    "\n",
+    "\t",
+    "\N{IDEOGRAPHIC COMMA}",
+    "\N{FULLWIDTH COMMA}",
+)
+_SEPARATORS += ("\N{FULLWIDTH SEMICOLON}", "\N{ARABIC COMMA}", ",")
+_IN_NAMES_TOO = (" - ", " / ", "/", "+", "&", " ")  # and so these need more proof
+_COUNTED = re.compile(r"^\d+ ?[x\N{MULTIPLICATION SIGN}] | [x\N{MULTIPLICATION SIGN}] ?\d+$")
 _BRACKETED = re.compile(
     r"(?:c|frozenset|set|list|array)?\(?(\[.*\]|\{.*\}|(?<=\().*(?=\)))\)?", re.DOTALL
 )
 _ELEMENT = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,;\s](?:[^,;]*[^,;\s])?)""")
+_DTYPE = re.compile(r",\s*dtype=[^,()]+\)$")  # in NumPy's spelling
+_AMOUNT = re.compile(r"""("[^"]*+"|'[^']*+'): ?(\d+(?:\.\d+)?)(?=[,}]|$)""")  # in {"tea": 2}
 _GLANCE = 1000  # distinct cells
 # The share of the parts that must move about, as items do and the parts of an address do not.
 _MOBILE, _SURELY_MOBILE = 0.55, 0.9
@@ -31,7 +45,7 @@ _MOBILE, _SURELY_MOBILE = 0.55, 0.9
 
 @cache
 def _outside_brackets(sep: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:[(\[][^()\[\]]*+[)\]]|[^{re.escape(sep)}])++")
+    return re.compile(rf"{re.escape(sep)}(?![^()\[\]]{{0,200}}+[)\]])")
 
 
 def _unescaped(text: str) -> str:
@@ -44,10 +58,14 @@ def _unescaped(text: str) -> str:
 def parts_of(text: str, sep: str) -> list[str]:
     """A cell's items. "tea (black, loose)" is one."""
     if sep == BRACKETS:
+        text = _DTYPE.sub(")", text)
         inside = match[1].strip("[]{}") if (match := _BRACKETED.fullmatch(text)) else text
+        inside = _AMOUNT.sub(lambda pair: pair[1] if float(pair[2]) > 0 else "", inside)
         parts = [_unescaped(one[1] or one[2] or one[3] or "") for one in _ELEMENT.finditer(inside)]
+        if len(parts) == 1 and re.fullmatch(r"[\d\s]+", inside):  # as NumPy prints them
+            parts = inside.split()
     elif "(" in text or "[" in text:
-        parts = _outside_brackets(sep).findall(text)
+        parts = _outside_brackets(sep).split(text)
     else:
         parts = text.split(sep)
     parts = list(filter(None, map(_bare, parts)))
@@ -57,7 +75,8 @@ def parts_of(text: str, sep: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def _bare(part: str) -> str:
-    part = part.strip()
+    """Without quotation marks, or a count as in "2x tea"."""
+    part = _COUNTED.sub("", part.strip())
     return part[1:-1].strip() if len(part) > 1 and part[0] == part[-1] in "'\"" else part
 
 
@@ -87,17 +106,18 @@ def _are_items(lists: list[list[str]], sep: str, is_alone: bool) -> bool:
         return (
             mobility > _MOBILE and n_longer >= max(3, 0.1 * len(lists)) and 3 * repeats < n_longer
         )
+    parts = set(chain.from_iterable(lists))
+    if is_alone and len(sizes) > 3 and all(map(str.isdecimal, parts)):
+        return True
     if (
         mobility < (_MOBILE if is_alone else _SURELY_MOBILE)
         or max(sizes) < 3
         or _splits_names(lists)
     ):
         return False
-    parts = set(chain.from_iterable(lists))
     if is_alone:
-        return (2 * n_longer > len(lists) and 2 * len(parts) < sum(map(len, lists))) or len(
-            lists
-        ) > 2 * len(parts)
+        parts_recur = 4 * len(parts) < sum(map(len, lists))
+        return (2 * n_longer > len(lists) and parts_recur) or len(lists) > 2 * len(parts)
     alone = {own[0] for own in lists if len(own) == 1}
     are_sets = all(len(set(own)) == len(own) for own in lists)
     return are_sets and len(lists) > 3 * len(parts) and 2 * len(alone) > len(parts)
@@ -110,10 +130,12 @@ def _are_bracketed(texts: list[str]) -> bool:
     lists = [parts_of(text, BRACKETS) for text in texts]
     if len(set(map(len, lists))) == 1 and not any(mark in "".join(texts) for mark in "'\""):
         return len(lists[0]) > 1 and all(number(one, ".") is None for one in lists[0])
-    return not any(re.search(r"""['"]\s*:""", text) for text in texts)  # nor objects
+    has_keys = any(re.search(r"""['"]\s*:""", _AMOUNT.sub("", text)) for text in texts)
+    are_records = all(map(_AMOUNT.search, texts)) and len(set(map(tuple, lists))) == 1
+    return not (has_keys or are_records)
 
 
-def find_separator(column: Profile, is_alone: bool, insist: bool = False) -> str | None:
+def separator_of_items(column: Profile, is_alone: bool, insist: bool = False) -> str | None:
     """What stands between a column's items, if it lists any. `is_alone`: it has nothing beside."""
     if column.holds_lists:
         return BRACKETS
@@ -123,21 +145,21 @@ def find_separator(column: Profile, is_alone: bool, insist: bool = False) -> str
     if texts and texts[0][-1] in ")]}" and _are_bracketed(texts):
         return BRACKETS
     everything = "".join(texts)
-    strong = [sep for sep in _SEPARATORS if sep in everything]
-    present = strong + [sep for sep in _IN_NAMES_TOO if sep in everything]
+    present = [sep for sep in _SEPARATORS + _IN_NAMES_TOO if sep in everything]
     if not insist and present:
         numbers = (
             number(text, ".") is not None or number(text, ",") is not None for text in texts[:50]
         )
         present = [] if all(numbers) else present
-    found: dict[str, tuple[float, bool]] = {}
-    for sep in (strong or present) if insist else present:
-        if sep in _IN_NAMES_TOO and (found or not (insist or is_alone or len(texts) > 20)):
+    found: dict[str, int] = {}  # the right separator leaves the fewest distinct parts
+    for sep in present:
+        is_open = insist or ((is_alone or len(texts) > 20) and set(found).isdisjoint(_SEPARATORS))
+        if (sep in _IN_NAMES_TOO and not is_open) or (sep == " " and found):
             break
         lists = [parts_of(text, sep) for text in texts]
         if insist or _are_items(lists, sep, is_alone):
-            found[sep] = round(_mobility(lists), 1), len(set(map(len, lists))) > 1
-    return max(found, key=found.__getitem__, default="," if insist else None)
+            found[sep] = len(set(chain.from_iterable(lists)))
+    return min(found, key=found.__getitem__, default="," if insist else None)
 
 
 def from_lists(series: pd.Series, sep: str, prefix: str = "") -> ItemRows:
@@ -154,7 +176,12 @@ def from_lists(series: pd.Series, sep: str, prefix: str = "") -> ItemRows:
             return [str(int(cell))]
         return cell if types.is_list_like(cell) else [cell]
 
-    rows = from_baskets([*map(items_in, found), []])
+    try:
+        rows = from_baskets([*map(items_in, found), []])
+    except TypeError:
+        raise ValueError(
+            f"column {series.name!r} lists records, not items; name it in {setting('ignore')}"
+        ) from None
     rows = _taken(rows, np.where(codes < 0, len(found), codes))
     if not any(map(types.is_list_like, found)):
         rows = respelled(rows, as_numbers=True)

@@ -22,8 +22,9 @@ from pymoo_sparrow.options.data import Reading
 # Lines that are looked at, and the columns of the widest export.
 _MOST_LINES, _MOST_COLUMNS = 200_000, 100
 _FEWEST_BASKETS, _LEAST_LINES_EACH = 10, 1.15
+_SPARSEST_IDS = 10  # numbers that are further apart, and in no order, are measurements
 _NARROW = 4  # columns: so few leave little else to mine
-_MANY_ITEMS = 10
+_MANY_ITEMS, _A_RANGE = 10, 100  # more than most categories have; and as many as a shop sells
 # If each basket has such a share of all the items, it is a panel: each country has every year.
 _PANEL = 0.7
 
@@ -122,60 +123,80 @@ class _Pair:
         """Whether the two could not have each other's parts."""
         return self.is_named or (self.item.is_wordy and not self.basket.is_wordy)
 
-    def fits(self) -> bool:
+    @property
+    def _repeat_share(self) -> float:
+        """Of the lines after their basket's first."""
+        return self.n_repeats / max(self.n_lines - self.n_baskets, 1)
+
+    def _is_another_design(self) -> bool:
+        """A panel has every year for each country, and a team's players are on no other team."""
         basket, item, n_items = self.basket, self.item, len(self.item.counts)
-        is_pair, n_later = self.n_columns == 2, self.n_lines - self.n_baskets
-        if self.is_named and (is_pair or self.n_baskets > FEW_ROWS):
-            return is_pair or (2 * self.n_repeats < 1.9 * n_later and not self.counts_lines)
         if n_items < 3 or self.n_lines - self.n_repeats > _PANEL * self.n_baskets * n_items:
+            return True
+        is_nested = 2 * n_items > self.n_lines or (item.is_together and self.n_baskets < _A_RANGE)
+        is_invoice = basket.is_together and (is_named_like_basket(basket.name) or basket.is_serial)
+        is_invoice |= basket.profile.has_codes and self.n_columns <= _NARROW and item.is_wordy
+        return is_nested and not is_invoice and self.n_baskets >= _FEWEST_BASKETS
+
+    def _numbers_are_items(self) -> bool:
+        basket, n_items = self.basket, len(self.item.counts)
+        could_be_codes = basket.is_label and n_items >= (
+            _MANY_ITEMS if self.n_columns <= 3 else _A_RANGE
+        )
+        if not (could_be_codes or self.item.profile.has_codes) or basket.is_wordy:
             return False
-        is_narrow, is_label = self.n_columns <= _NARROW, basket.is_label
-        if self.n_baskets < _FEWEST_BASKETS:
-            return is_pair and self.is_clear and is_label and self.n_repeats == 0
-        # A team's players are on no other team, and a country's years stand together.
-        is_nested = 2 * n_items > self.n_lines or item.is_together
-        is_invoice = is_named_like_basket(basket.name) and basket.is_together
-        is_invoice = is_invoice or (basket.profile.has_codes and is_narrow and item.is_wordy)
-        if is_nested and not is_invoice:
-            return False
-        if not item.profile.is_text and not is_named_like_item(item.name):
-            could_be_codes = self.n_columns <= 3 and n_items >= _MANY_ITEMS and is_label
-            if not (could_be_codes or item.profile.has_codes) or basket.is_wordy:
-                return False
-            has_proof = self.avoids_repeats or (is_pair and basket.is_together)
-            return has_proof and 5 * self.n_repeats < n_later and not self.counts_lines
+        has_proof = self.avoids_repeats or (self.n_columns == 2 and basket.is_together)
+        return has_proof and self._repeat_share < 1 / 5
+
+    def _words_are_items(self) -> bool:
+        basket, n_items, is_narrow = self.basket, len(self.item.counts), self.n_columns <= _NARROW
         if basket.is_wordy and not (is_narrow or basket.is_named):
             return False
-        is_surely_label = basket.is_together and (
-            basket.is_named or basket.profile.has_codes or basket.is_serial
+        is_id = basket.is_named or basket.profile.has_codes or basket.is_serial
+        is_likely = (is_id and (basket.is_together or n_items >= _A_RANGE)) or (
+            basket.is_label and is_narrow
         )
-        seldom_repeats = n_items >= _MANY_ITEMS and 4 * self.n_repeats < n_later
-        is_likely = seldom_repeats and (is_surely_label or (is_label and is_narrow))
-        return (is_likely or self.avoids_repeats) and not self.counts_lines
+        seldom_repeats = n_items >= _MANY_ITEMS and self._repeat_share < 1 / 4
+        return (is_likely and seldom_repeats) or self.avoids_repeats
 
-    def merit(self) -> tuple[Any, ...]:
-        basket, item = self.basket, self.item
+    def fits(self) -> bool:
+        is_pair, item = self.n_columns == 2, self.item
+        if self.is_named and (is_pair or self.n_baskets > FEW_ROWS):
+            return is_pair or (self._repeat_share < 0.95 and not self.counts_lines)
+        if self._is_another_design():
+            return False
+        if self.n_baskets < _FEWEST_BASKETS:
+            return is_pair and self.is_clear and self.basket.is_label and self.n_repeats == 0
+        are_words = item.profile.is_text or is_named_like_item(item.name)
+        are_items = self._words_are_items() if are_words else self._numbers_are_items()
+        return are_items and not self.counts_lines
+
+    def standing(self) -> tuple[bool, ...]:
+        """How well the one column suits as the basket's."""
+        basket = self.basket
         return (
             self.is_named,
             not basket.is_wordy,
             not is_named_like_item(basket.name),
             basket.is_label,
-            item.is_wordy,
-            basket.is_together,
-            self.n_baskets,
-            len(item.counts),
         )
+
+    def merit(self) -> tuple[Any, ...]:
+        sizes = self.n_baskets, len(self.item.counts)
+        return *self.standing(), self.item.is_wordy, self.basket.is_together, *sizes
 
 
 def _may_name_baskets(column: _Column, n_columns: int) -> bool:
     profile = column.profile
-    if not (profile.is_text or profile.is_whole):
+    has_times = profile.is_date and any(":" in text for text in profile.texts[:FEW_ROWS])
+    if not (profile.is_text or profile.is_whole or (has_times and n_columns <= _NARROW)):
         return False
     if n_columns > 2 and len(profile.counts) < _FEWEST_BASKETS:
         return False
-    is_year = profile.is_whole and are_years(column.lines.min(), column.lines.max())
-    if is_year and not (column.is_together or column.is_named):
-        return False
+    if profile.is_whole and not (column.is_together or column.is_named):
+        low, high = float(column.lines.min()), float(column.lines.max())
+        if are_years(low, high) or high - low > _SPARSEST_IDS * len(column.counts):
+            return False
     least = 1 if n_columns == 2 and column.is_named else _LEAST_LINES_EACH
     return len(column.codes) > least * len(column.counts) and len(column.counts) > 1
 
@@ -183,7 +204,11 @@ def _may_name_baskets(column: _Column, n_columns: int) -> bool:
 def _may_name_items(profile: Profile, n_columns: int) -> bool:
     is_named = is_named_like_item(profile.name)
     if profile.is_whole:
-        return is_named or profile.has_codes or n_columns <= 3
+        return (
+            is_named
+            or profile.has_codes
+            or n_columns <= (2 * _NARROW if len(profile.counts) >= _A_RANGE else 3)
+        )
     return profile.is_text and (is_named or len(profile.counts) > 2)
 
 
@@ -191,8 +216,8 @@ class _Readings:
     """The ways in which a frame could be lines of baskets, the likeliest first."""
 
     def __init__(self, frame: pd.DataFrame, profiles: Sequence[Profile]) -> None:
-        lines, n_columns = frame.iloc[:_MOST_LINES], len(profiles)
-        able = profiles if n_columns <= _MOST_COLUMNS else []
+        lines, n_columns = frame.iloc[:_MOST_LINES], frame.shape[1]
+        able = profiles if len(profiles) <= _MOST_COLUMNS else []
         self.columns = [_Column(one, lines[one.name]) for one in able if not one.holds_lists]
         items = [one for one in self.columns if _may_name_items(one.profile, n_columns)]
         baskets = [one for one in self.columns if items and _may_name_baskets(one, n_columns)]
@@ -206,7 +231,9 @@ class _Readings:
         others: list[Any] = [
             pair.basket.name
             for pair in self.pairs[1:]
-            if pair.item is best.item and pair.merit()[:4] == best.merit()[:4]
+            if pair.item is best.item
+            and pair.standing() == best.standing()
+            and not _Pair(best.basket, pair.basket, 0).counts_lines
         ]
         for date in (one for one in self.columns if one.profile.is_date):
             n_visits = _n_pairs(best.basket, date.codes)
@@ -223,7 +250,7 @@ def find_long_form(frame: pd.DataFrame, profiles: Sequence[Profile]) -> LongForm
     if not readings.pairs:
         return None
     best = readings.pairs[0]
-    if len(profiles) == 2 and best.is_clear:
+    if frame.shape[1] == 2 and best.is_clear:
         return LongForm([best.basket.name], best.item.name)
     raise AmbiguousData(
         "the rows look like lines of baskets: name the column(s) that identify a basket and the "

@@ -89,7 +89,7 @@ class Profile:
     def is_date(self) -> bool:
         if self.numbers is not None or self.sample.dtype.kind in "Mm":
             return self.numbers is None
-        return self._are_most(lambda text: looks_like_date(text) or _TIME.fullmatch(text))
+        return self._are_most(_is_date)
 
     @cached_property
     def is_text(self) -> bool:
@@ -108,8 +108,13 @@ class Profile:
         return sum(bool(test(text)) for text in texts) > 0.9 * len(texts)
 
 
+def _is_date(text: str) -> bool:
+    is_list = text.replace(" ", "").isdecimal()
+    return bool(_TIME.fullmatch(text)) or (looks_like_date(text) and not is_list)
+
+
 def _is_code(text: str) -> bool:
-    return " " not in text and any(map(str.isdigit, text))
+    return " " not in text and ("@" in text or any(map(str.isdigit, text)))
 
 
 def profiles_of(frame: pd.DataFrame) -> list[Profile]:

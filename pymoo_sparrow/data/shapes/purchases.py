@@ -1,67 +1,86 @@
 """From lines of baskets to the baskets, without what was returned or cancelled."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
-from pymoo_sparrow.data.files.cells import value_text
+from pymoo_sparrow.data.files.cells import number, value_text
 from pymoo_sparrow.data.names import listed
 from pymoo_sparrow.data.shapes.identifiers import words_of
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_cells, from_pairs
 from pymoo_sparrow.data.shapes.lists import from_lists
 from pymoo_sparrow.data.shapes.long_form import LongForm, filled_down
 from pymoo_sparrow.data.shapes.profiles import distinct_cells, is_numeric
-from pymoo_sparrow.data.shapes.words import QUANTITY, SIGNED, TAKINGS, UNDONE
+from pymoo_sparrow.data.shapes.words import QUANTITY, SIGNED, TAKINGS, TRUE, UNDONE, YES
 
-_MOST_STATUSES = 20
+_MOST_STATUSES, _STRAY_WORDS = 20, 0.05
 
 
 def _looks_like_quantities(numbers: np.ndarray) -> bool:
-    """Whole numbers, of which 1 is common, some are negative and few are 0."""
-    sold = numbers[numbers > 0]
-    if (
-        not 0 < np.count_nonzero(numbers < 0) < len(sold)
-        or (numbers[np.isfinite(numbers)] % 1).any()
-    ):
+    """Whole numbers, of which 1 is common, few are negative and hardly any are 0."""
+    sold, n_negative = numbers[numbers > 0], np.count_nonzero(numbers < 0)
+    if not 0 < n_negative <= len(sold) / 4 or (numbers[np.isfinite(numbers)] % 1).any():
         return False
     return (sold == 1).mean() > 0.1 and (numbers == 0).mean() < 0.02
 
 
-def _quantity_column(others: pd.DataFrame) -> Any:
+def _numbers(series: pd.Series) -> np.ndarray | None:
+    """With NaN for a stray word; None if it holds no numbers. "1-" is -1, as SAP writes it."""
+    if is_numeric(series):
+        return None if series.dtype.kind == "b" else series.to_numpy(float, na_value=np.nan)
+    try:
+        codes, found = distinct_cells(series)
+    except (TypeError, NotImplementedError):
+        return None
+    texts = (re.sub(r"^(.*\d)-$", r"-\1", value_text(cell)) for cell in found)
+    numbers = np.array([*(number(text, ".") for text in texts), None], float)[codes]
+    return numbers if np.isnan(numbers[codes >= 0]).mean() < _STRAY_WORDS else None
+
+
+def _quantities(others: pd.DataFrame) -> tuple[Any, np.ndarray] | None:
     """The column whose sign tells a return from a sale, if there is one."""
-    numeric = [
-        name for name, series in others.items() if is_numeric(series) and series.dtype.kind != "b"
-    ]
-    numeric = [name for name in numeric if SIGNED.isdisjoint(words_of(name))]
-    numbers = {name: others[name].to_numpy(float, na_value=np.nan) for name in numeric}
-    named = [name for name in numeric if QUANTITY.search(str(name).casefold())]
-    named = [name for name in named if 2 * np.count_nonzero(numbers[name] == 0) < len(others)]
-    found = named or [name for name in numeric if _looks_like_quantities(numbers[name])]
-    takings = (name for name in numeric if not TAKINGS.isdisjoint(words_of(name)))
-    return next(iter(found or [name for name in takings if (numbers[name] < 0).any()]), None)
+    found = []
+    for name, series in others.items():
+        words, is_named = words_of(name), bool(QUANTITY.search(str(name).casefold()))
+        is_takings = not TAKINGS.isdisjoint(words)
+        if not (is_named or is_takings or is_numeric(series)) or not SIGNED.isdisjoint(words):
+            continue
+        if (numbers := _numbers(series)) is not None:
+            n_negative, n_sold = np.count_nonzero(numbers < 0), np.count_nonzero(numbers > 0)
+            signs = is_named and 2 * n_sold >= len(numbers), _looks_like_quantities(numbers)
+            found.append(((*signs, is_takings and 0 < n_negative < n_sold), name, numbers))
+    best = max(found, key=lambda one: one[0], default=None)
+    return best[1:] if best and any(best[0]) else None
 
 
-def _undone_lines(others: pd.DataFrame, notes: list[str]) -> np.ndarray:
-    """Those whose status says so, or that are marked in a column such as "cancelled"."""
+def _says_undone(name: Any, texts: list[str]) -> list[bool]:
+    """For a status, or for a mark in a column such as "cancelled"."""
+    if UNDONE.fullmatch(" ".join(words_of(name)).removeprefix("is ")):
+        return [text in YES or text in TRUE or text == "1" for text in texts]
+    of_customers = "return" if "new" in texts else None
+    return [text != of_customers and bool(UNDONE.fullmatch(text)) for text in texts]
+
+
+def _undone_lines(others: pd.DataFrame, rows: np.ndarray, notes: list[str]) -> np.ndarray:
+    """`rows` has each line's basket."""
     undone = np.zeros(len(others), bool)
     for name, series in others.items():
-        is_mark = bool(UNDONE.fullmatch(" ".join(words_of(name)).removeprefix("is ")))
-        if not is_mark and series.dtype.kind != "O":
+        if series.dtype.kind != "O" and not any(_says_undone(name, ["1"])):
             continue
         try:
             codes, found = distinct_cells(series)
         except (TypeError, NotImplementedError):
             continue
-        texts = (
-            [value_text(one).casefold() for one in found] if len(found) <= _MOST_STATUSES else []
-        )
-        says = [
-            text in ("1", "true", "yes", "y") if is_mark else UNDONE.fullmatch(text)
-            for text in texts
-        ]
-        if any(says) and not (lines := np.array([*map(bool, says), False])[codes]).all():
+        texts = [value_text(one).casefold() for one in found[: _MOST_STATUSES + 1]]
+        if len(found) > _MOST_STATUSES or not any(says := _says_undone(name, texts)):
+            continue
+        lines, stated = np.array([*says, False])[codes], rows[codes >= 0]
+        if not all(says) and len(np.unique(stated)) == len(stated):  # on a basket's first line
+            lines = np.isin(rows, rows[lines])
+        if not lines.all():
             undone |= lines
             notes.append(
                 f"Left out {lines.sum():,} line(s) that {name} marks as cancelled or returned; "
@@ -90,12 +109,11 @@ def from_long(
     if n_lost := np.count_nonzero(rows < 0):
         notes.append(f"Left out {n_lost:,} line(s) with no {' or '.join(map(str, form.ids))}.")
     others = frame.drop(columns=[*form.ids, form.item])
-    undone, net = _undone_lines(others, notes), None
+    undone, net = _undone_lines(others, rows, notes), None
     if factors:
         net, cause = _worth(frame, factors), "of no positive worth, such as returns"
-    elif (quantity := _quantity_column(others)) is not None:
-        net = others[quantity].to_numpy(float, na_value=1.0)
-        net = np.where(np.isnan(net), 1.0, net)
+    elif (quantities := _quantities(others)) is not None:
+        quantity, net = quantities[0], np.nan_to_num(quantities[1], nan=1.0)
         cause = f"with no positive {quantity}, as returns; {setting('ignore', quantity)} keeps them"
     if net is not None and (n_returns := np.count_nonzero(net <= 0)):
         notes.append(f"Left out {n_returns:,} line(s) {cause}.")

@@ -1,4 +1,4 @@
-"""The role of each column, and the shape that follows. This is the only place that decides one."""
+"""The role of each column, and the shape that follows."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from enum import Enum
@@ -10,7 +10,7 @@ import pandas as pd
 from pymoo_sparrow.data.names import Names, find_columns
 from pymoo_sparrow.data.shapes.flags import find_flags, flag_cells
 from pymoo_sparrow.data.shapes.identifiers import is_count, is_identifier
-from pymoo_sparrow.data.shapes.lists import find_separator, from_lists
+from pymoo_sparrow.data.shapes.lists import BRACKETS, from_lists, separator_of_items
 from pymoo_sparrow.data.shapes.long_form import LongForm, find_long_form, named_long_form
 from pymoo_sparrow.data.shapes.profiles import Profile, profiles_of
 from pymoo_sparrow.data.shapes.slots import Slots, find_slots, stem_of
@@ -87,11 +87,13 @@ def _lists(
     known, found = Names(clues.lists), {}
     for column in columns:
         if before := known.matching(column.name):
-            found[column.name] = clues.lists[before[0]]
+            old = clues.lists[before[0]]
+            still_fits = old != BRACKETS and any(old in text for text in column.texts)
+            found[column.name] = old if still_fits else separator_of_items(column, False) or old
         elif column.numbers is None or column.name in split:
             is_alone = len(columns) - len(labels) <= (column.name not in labels)
             if reading.shape != "table" or column.name in split:
-                sep = find_separator(column, is_alone, insist=column.name in split)
+                sep = separator_of_items(column, is_alone, insist=column.name in split)
                 found |= {column.name: sep} if sep else {}
     return found
 
@@ -172,9 +174,10 @@ def find_shape(frame: pd.DataFrame, reading: Reading, clues: Clues) -> Shape:
         long = named_long_form(frame, columns, reading)
         item = [one for one in columns if one.name == long.item]
         split = find_columns("split", reading.split, frame.columns)
-        sep = find_separator(item[0], is_alone=False, insist=long.item in split)
+        sep = separator_of_items(item[0], is_alone=False, insist=long.item in split)
         return Shape(lists={long.item: sep} if sep else {}, long=long)
     shape = _of_wide_rows(columns, reading, clues)
-    if reading.shape is None and shape.name == "table":
-        return shape._replace(long=find_long_form(frame, columns))
+    ordinary = [one for one in columns if shape.roles[one.name] in (Role.ORDINARY, Role.DATE)]
+    if reading.shape is None and not reading.split and len(ordinary) > 1:
+        return shape._replace(long=find_long_form(frame, ordinary))
     return shape

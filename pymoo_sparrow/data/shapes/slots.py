@@ -84,7 +84,9 @@ def _are_slots(run: list[Profile], grid: np.ndarray, nameless: bool, is_alone: b
     if _n_with_repeats(grid) > _MOST_WITH_REPEATS * n_rows or not filled.any():
         return False
     is_numbered = len(stems) == 1 and None not in stems
-    is_unnamed = nameless or stems == {""}
+    is_unnamed = (
+        nameless or stems == {""} or {stem_of(one.name) for one in run[1:]} == {"unnamed: "}
+    )
     is_stairs = (filled[:, 1:] > filled[:, :-1]).any(axis=1).mean() <= _MOST_WITH_HOLES
     is_padded, n_items = not filled.all(), len(np.unique(grid[filled]))
     if n_items < min(3, n_rows) or not (is_stairs or (is_text and (is_numbered or is_unnamed))):
@@ -133,6 +135,7 @@ def find_slots(
     """`n_others` stand beside `columns`."""
     able = [one for one in columns if one.is_whole or not (one.numbers is not None or one.is_date)]
     are_flags = all(one.numbers is not None and not (one.numbers > 1).any() for one in able)
+    found = []
     for run in () if are_flags else _candidates(able):
         if len(run) > 1:
             slots, grid = _as_slots(run)
@@ -140,7 +143,9 @@ def find_slots(
             rest = (one for one in columns if one not in taken)
             is_alone = not n_others and all(is_count(one.numbers, [slots.sizes]) for one in rest)
             if _are_slots(slots.columns, grid, nameless, is_alone or insist):
-                return slots
+                found.append(slots)
+    if found:
+        return max(found, key=lambda slots: len(slots.columns))
     if insist and len(columns) == 1:
         return Slots(list(columns), None, np.ones(columns[0].n_rows))
     return _as_slots(list(columns))[0] if insist and columns else None

@@ -16,6 +16,8 @@ from pymoo_sparrow.rules.model.fisher import log_p_values
 from pymoo_sparrow.rules.testing.screening import deviance_of, log_p_of
 
 _WIDEST_LOG_RATIO, _HALVINGS = 16.0, 30
+#: Where two groups tell about the same, the one in which the rule is the stronger is named.
+PREFERRING_STRONG = 0.9
 _TRIED = 4  # of a rule's groups, those in which its confidence differs most
 
 
@@ -23,6 +25,10 @@ class Contrast(NamedTuple):
     log_p: float
     group: int
     is_stronger: bool  # in the group, or else elsewhere
+
+    @property
+    def merit(self) -> float:
+        return -self.log_p * (1 if self.is_stronger else PREFERRING_STRONG)
 
 
 def tables_by_class(
@@ -94,6 +100,7 @@ def likeliest_contrasts(
     # A group whose complement is one too is told from its stronger side.
     has_complement = members[:, 0] | members[:, -1] if len(members) != members.shape[1] else False
     z_squared[(excess < 0) & (has_complement | (len(members) == 2))] = 0
+    z_squared[excess < 0] *= PREFERRING_STRONG
     tried = np.argsort(-z_squared, kind="stable")[:_TRIED]
     tried = tried[z_squared[tried] > 0]
     strong = np.where(excess[tried, None] > 0, inside[tried], [c, a] - inside[tried])

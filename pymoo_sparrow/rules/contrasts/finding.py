@@ -100,7 +100,7 @@ class Contrasts:
                         contrast.log_p <= level
                     )
             if passed:
-                yield min(passed, key=lambda one: one.contrast)
+                yield max(passed, key=lambda one: one.contrast.merit)
 
     def _told_once(self, rules: RuleSet, found: list[_Found]) -> list[_Found]:
         """A link between two columns or items is told once for the classes in which it differs."""

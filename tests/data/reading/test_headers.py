@@ -33,6 +33,8 @@ TABLES = {
     "comment": ("# columns: town, tier, visits, stayed\n" + SHEET.text(), TABLE),
     "fence": (f"```csv\n{SHEET.text()}```\n", TABLE),
     "questions": (Sheet.of(IN_WORDS).under(QUESTIONS).text(), IN_WORDS),
+    "each line in one cell": (ragged([[line] for line in SHEET.text().splitlines()]).text(), TABLE),
+    "header again": (Sheet.of(IN_WORDS[:99]).text() + Sheet.of(IN_WORDS[99:]).text(), IN_WORDS),
     "no units": (SHEET.under(["", "", "-", ""]).text(), TABLE),
     "a rule": (SHEET.under(["---"] * 4).text("|"), TABLE),
     "questions and a spare column": (SHEET.under(QUESTIONS).before("", [""] * 301).text(), TABLE),

@@ -1,5 +1,7 @@
 """Baskets with ordinary columns beside them are mined and scored like either."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -34,3 +36,14 @@ def test_rules_link_items_to_columns_and_score_as_mined(frame, tmp_path, suffix)
 def test_a_column_or_an_item_is_the_target(frame):
     assert pairs(mine_rules(frame, target="town=Leeds"))[0] == ({"mint"}, {"town=Leeds"})
     assert pairs(mine_rules(frame, target="yeast"))[0] == ({"cocoa"}, {"yeast"})
+
+
+def test_new_data_may_part_its_items_in_another_way():
+    mined, new = (pd.DataFrame(in_a_cell(BASKETS, sep.join).rows) for sep in ("; ", ", "))
+    pd.testing.assert_frame_equal(score_rules(mine_rules(mined), new), mine_rules(mined))
+
+
+@pytest.mark.parametrize("text", ["cocoa,mint\n", "cocoa,mint\nbasil,leeks\n"])
+def test_the_rules_tell_that_a_short_file_holds_baskets(text):
+    offers = recommend(mine_rules(BASKETS), io.StringIO(text), top=1)
+    assert offers["item"].tolist() == ["yeast", "plums"][: text.count("\n")]

@@ -65,6 +65,18 @@ SHEETS = {
     "Python's lists": in_a_cell(BASKETS, repr),
     "Python's lists, index, id": in_a_cell(BASKETS, repr).after("order_id", IDS).after("", count()),
     "JSON": in_a_cell(BASKETS, json.dumps).after("order_id", IDS),
+    "one heading over the slots": padded(BASKETS)._replace(
+        header=["Items"] + [""] * (max(map(len, BASKETS)) - 1)
+    ),
+    "a list on each line": ragged([repr(basket).split(",") for basket in BASKETS]),
+    "ids with colons": ragged([[f"T{k}: {one[0]}", *one[1:]] for k, one in enumerate(BASKETS)]),
+    "dashes": in_a_cell(BASKETS, " - ".join).after("order_id", IDS),
+    "SharePoint": in_a_cell(BASKETS, ";#".join).after("order_id", IDS),
+    "counted": in_a_cell(BASKETS, lambda one: ", ".join(f"2x {x}" for x in one)).after("id", IDS),
+    "amounts": in_a_cell(BASKETS, lambda one: json.dumps(dict.fromkeys(one, 2))).after("id", IDS),
+    "coded answers": flags(BASKETS, ["1: Yes"], ["0: No"]),
+    "mentions": flags(BASKETS, ["Mentioned"], ["Not mentioned"]),
+    "a negative no": flags(BASKETS, [1], [-99]),
     "item first": lines(BASKETS, Artikel=lambda k, j, x: x, Beleg=lambda k, j, x: IDS[k]),
 }
 
@@ -159,6 +171,30 @@ def test_the_long_shape_is_asked_about_with_options_that_work(names):
     assert len(read(LONG[names], shape="table")) == len(LONG[names].rows)
 
 
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"tags": lambda k, j, x: ", ".join(["web", "gift", "rush"][k % 3 : 1 + k % 5])},
+        {f"size {n}": lambda k, j, x, n=n: int((k + j) % 9 == n) for n in range(9)},
+    ],
+    ids=["a list", "flags"],
+)
+def test_lines_are_asked_about_whatever_stands_beside_them(more):
+    with pytest.raises(AmbiguousData, match="id='Beleg', item='Artikel'"):
+        read(lines(BASKETS, Beleg=basket, Artikel=goods, **more))
+
+
+def test_lines_sorted_by_item_or_indexed_by_basket_or_named_by_their_time():
+    frame = pd.DataFrame(lines(BASKETS, a=basket, b=goods).rows, columns=["Bon", "Ware"])
+    times = pd.Timestamp("2025-01-01") + pd.to_timedelta(frame["Bon"] * 7, "min")
+    for form in (frame.sort_values("Ware"), frame.set_index("Bon"), frame.assign(Bon=times)):
+        assert sorted(map(sorted, rows_of_items(form))) == sorted(map(sorted, BASKETS))
+
+
+def test_letters_beside_flags_are_values():
+    assert {"side=N", "side=S"} <= set().union(*read(flags(BASKETS).before("side", cycle("NS"))))
+
+
 def test_a_panel_is_a_table():
     rng = np.random.default_rng(0)
     index = pd.MultiIndex.from_product([GOODS, range(1990, 2020)], names=["crop", "year"])
@@ -175,7 +211,8 @@ SALES = [(k, item, 1) for k in range(100) for item in (["tea", "jam"] if k < 50 
         ("Quantity", -1, {}),
         ("Quantity", -1, {"utility": "Quantity"}),
         ("Menge", -2, {}),
-        ("status", "Cancelled", {}),
+        ("Menge", "1-", {}),
+        ("status", "Cancelled by customer", {}),
     ],
 )
 def test_returns_are_no_purchases_and_leave_no_empty_basket(column, undone, options):
@@ -187,6 +224,29 @@ def test_returns_are_no_purchases_and_leave_no_empty_basket(column, undone, opti
     assert set(rules["lift"]) == {2} and notes.startswith("100 baskets")
     assert "Left out 100 line(s)" in notes and "Left out 100 basket(s)" in notes
     assert len(Transactions(frame, id="invoice", item="item", ignore=column)) == 200
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "odd", "n_left"),
+    [
+        ("storniert", "nein", "ja", 90),
+        ("customer_type", "New", "Return", 100),
+        ("amount", 5, -5, 90),
+        ("amount", -5, 5, 100),
+    ],
+)
+def test_what_counts_as_undone(column, usual, odd, n_left):
+    frame = pd.DataFrame([(k, item, odd if k < 10 else usual) for k, item, _ in SALES])
+    frame.columns = ["n", "item", column]
+    assert len(Transactions(frame, id="n", item="item")) == n_left
+
+
+def test_a_status_on_an_orders_first_line_is_the_whole_orders():
+    frame = pd.DataFrame(SALES, columns=["n", "item", "qty"])
+    frame["status"] = pd.Series(np.where(frame["n"] < 10, "refunded", "paid"))[
+        ~frame["n"].duplicated()
+    ]
+    assert len(Transactions(frame, id="n", item="item")) == 90
 
 
 def test_what_a_basket_gave_back_is_not_in_it():

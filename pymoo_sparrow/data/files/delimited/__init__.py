@@ -1,8 +1,9 @@
 """CSV and its relatives."""
 
+import io
 import re
 from collections import Counter
-from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice, zip_longest
 from sys import intern
 from typing import IO
@@ -21,11 +22,12 @@ from pymoo_sparrow.data.files.delimited.rows import (
     rows_of,
 )
 from pymoo_sparrow.data.files.delimited.tables import TextTable
-from pymoo_sparrow.data.files.source import Lines, Source, check_size
+from pymoo_sparrow.data.files.source import Expected, Lines, Source, check_size
 from pymoo_sparrow.data.names import Names, listed, told_apart
 from pymoo_sparrow.options.data import Reading
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_FEWEST_LINES = 10
 
 
 def read_delimited(
@@ -33,12 +35,15 @@ def read_delimited(
     head: list[str],
     reading: Reading,
     spaces_separate: bool,
-    text_columns: Collection[str],
+    expected: Expected,
 ) -> Source:
     sep = reading.sep
     if hint := re.fullmatch(r"sep=([^\"\n])\n", head[0]):  # Excel's way to name the separator
         sep, head = sep or hint[1], head[1:]
         file.readline()
+    if sep is None and (start := _first_bracketed(head)) is not None:
+        lines = (line.strip() for line in islice(iter(file.readline, ""), start, None))
+        return Source(Lines([line] for line in lines if line), ["Read as a list on each line."])
     sep = sep or find_separator(head, spaces_separate)
     rows = []
     for row in rows_of(head, sep):
@@ -46,7 +51,11 @@ def read_delimited(
         rows.append(row)
     if not any(map(any, rows)):
         raise ValueError("the data is empty: the file has no filled cells")
-    layout = find_layout(rows, are_prose(head, sep), reading)
+    if inner := _inner_separator(rows):
+        cells = io.StringIO("".join(f"{row[0]}\n" for row in rows_of(file, sep) if row))
+        head = [f"{row[0]}\n" for row in rows if row]
+        return read_delimited(cells, head, replace(reading, sep=inner), False, expected)
+    layout = find_layout(rows, are_prose(head, sep), reading, expected.items)
     # Consumes just these rows, so that the rest of the file is the data.
     n_leading = layout.skip + layout.header + layout.n_subheadings
     leading = list(islice(rows_of(iter(file.readline, ""), sep), n_leading))
@@ -68,12 +77,28 @@ def read_delimited(
     names = [one or (f"Unnamed: {k}" if header else f"c{k + 1}") for k, one in enumerate(headings)]
     names = told_apart(names, notes)
     table = TextTable(file, sep, names, header[0] if header else [], notes)
-    frame = table.read(body, reading.decimal, Names(text_columns))
+    frame = table.read(body, reading.decimal, Names(expected.text_columns))
     spare = [n for n, one in zip(names, headings, strict=True) if not one and frame[n].isna().all()]
     frame = frame.drop(columns=spare) if spare else frame
     if orange.is_header(header):
         return orange.as_declared(frame, names, header[1], header[2], notes)
     return Source(frame, notes, nameless=not header)
+
+
+def _first_bracketed(head: list[str]) -> int | None:
+    """Where the lines begin, if each is a list in brackets, but for a heading."""
+    filled = [line.strip() for line in head if line.strip()]
+    are_lists = [line[0] + line[-1] in ("[]", "{}") and '":' not in line for line in filled]
+    return int(not are_lists[0]) if len(filled) > 1 and all(are_lists[1:]) else None
+
+
+def _inner_separator(rows: list[Row]) -> str | None:
+    """Of a table that was saved with each whole line in one cell."""
+    cells = [row[0] for row in rows if any(row)]
+    if len(cells) < _FEWEST_LINES or any(len(filled(row)) > 1 for row in rows):
+        return None
+    widths = {sep: set(map(len, rows_of(cells, sep))) for sep in ",;\t|"}
+    return next((sep for sep, own in widths.items() if len(own) == 1 and min(own) > 2), None)
 
 
 def _headings(header: list[Row], body: list[Row], notes: list[str]) -> Row:

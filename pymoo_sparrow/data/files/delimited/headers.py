@@ -116,6 +116,9 @@ class Body:
         is_full = all(map(all, self.rows))  # unlike sorted baskets of numbers
         if is_full and _are_rising(first) and not any(map(_are_rising, self.rows)):
             return True  # years, or the numbers of products
+        if first in self.rows and len(filled(first)) > 2:  # as where several files were joined
+            others = Body([row for row in self.rows if row != first])
+            return others.is_foreign(first) or (len(others.rows) > 1 and others.has_header(first))
         known = {cell for row in self.rows for cell in row}
         are_names = len(set(names)) == len(names) > 2 and all(first[1:])
         like_data = 0

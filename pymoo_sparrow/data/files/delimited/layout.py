@@ -1,6 +1,7 @@
 """What the first rows of a delimited file say about it: titles, a header, a table or baskets."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pymoo_sparrow.data.files.delimited import orange
@@ -9,6 +10,7 @@ from pymoo_sparrow.data.files.delimited.rows import Row, filled, is_remark
 from pymoo_sparrow.options.data import Reading
 
 _MOST_TITLE_ROWS, _MOST_SUBHEADINGS = 12, 3
+_FEW_ROWS = 30
 _COMMENT_MARKS = ("#", "//", "%", "--", "```")
 
 
@@ -119,8 +121,24 @@ class _Head(NamedTuple):
         return last - header
 
 
-def find_layout(rows: list[Row], prose: list[bool], reading: Reading) -> Layout:
-    """`rows` are the file's first rows, of which some are filled."""
+def _are_few_baskets(rows: list[Row], items: Collection[str]) -> bool:
+    """Too few rows to show a layout: the first has an item, and no later one is a row of flags."""
+    first, *later = (filled(row) for row in rows if any(row))
+    cells = {cell for row in later for cell in row if value_of(cell) is None or cell in items}
+    has_names = not later or len(cells) > 3 or any(len(cell) > 5 or cell in items for cell in cells)
+    return len(rows) < _FEW_ROWS and any(cell in items for cell in first) and has_names
+
+
+def find_layout(
+    rows: list[Row], prose: list[bool], reading: Reading, items: Collection[str]
+) -> Layout:
+    """`rows` are the file's first rows, of which some are filled. `items` are known to be items."""
+    if (
+        reading.header is None
+        and reading.shape in (None, "baskets")
+        and _are_few_baskets(rows, items)
+    ):
+        return Layout(0, False, True)
     widths = Counter(len(row) for row in rows if any(row) and not is_remark(row[0]))
     head = _Head(rows, prose, max(widths, key=lambda w: (widths[w], w), default=1))
     if head.is_ragged(reading):

@@ -167,6 +167,8 @@ class TextTable:
         for cells in columns[1:]:
             alone &= _is_blank(cells)
         drop = alone & _is_blank(first)
+        if n_empty := np.count_nonzero(drop):
+            self.notes.append(f"Skipped {n_empty:,} row(s) of empty cells.")
         if isinstance(first, _Texts):
             drop |= alone & first.rows_where(list(map(is_remark, first.texts)))
         if len(filled(self.header)) > 1:

@@ -144,8 +144,12 @@ class Shifts:
             if is_plain and face.shift * worth.shift > 0:
                 items, raises = self._most_readable(items, face.shift > 0)
                 if (consequent := self._consequent(items, raises)) is not None:
-                    found.append((face.explained * worth.explained, items, consequent))
+                    found.append((face.explained * worth.explained, items, consequent, raises))
         found.sort(reverse=True)
-        antecedents = as_array([items for _, items, _ in found], self.subgroups.width)
-        rules = as_rules(antecedents, np.array([one[-1] for one in found], np.int64))
+        # A smooth effect takes many cuts to model. All but the first are told after other rules.
+        subjects = [(*map(plain_item, items), raises) for _, items, _, raises in found]
+        is_repeat = [subject in subjects[:k] for k, subject in enumerate(subjects)]
+        found = [found[k] for k in np.argsort(is_repeat, kind="stable")]
+        antecedents = as_array([items for _, items, _, _ in found], self.subgroups.width)
+        rules = as_rules(antecedents, np.array([one[2] for one in found], np.int64))
         return rules.take(~Screen(self.whole).are_barred(rules))
