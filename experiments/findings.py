@@ -68,15 +68,15 @@ def keel_table(name: str) -> pd.DataFrame:
     return table.rename(columns={table.columns[-1]: "class"})
 
 
-def _fires(rules: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
-    fires = np.zeros((len(table), len(rules)), bool)
+def fires(rules: pd.DataFrame, table: pd.DataFrame) -> np.ndarray:
+    fired = np.zeros((len(table), len(rules)), bool)
     scored = score_rules(rules, table, rows=True)
-    for own, rows, exceptions in zip(fires.T, scored["rows"], scored["exceptions"], strict=True):
+    for own, rows, exceptions in zip(fired.T, scored["rows"], scored["exceptions"], strict=True):
         own[rows + exceptions] = True
-    return fires
+    return fired
 
 
-def _near_copies(fires: np.ndarray) -> float:
+def near_copies(fires: np.ndarray) -> float:
     both = fires.T.astype(float) @ fires
     jaccard = both / np.maximum(both.diagonal()[:, None] + both.diagonal() - both, 1)
     return float((np.tril(jaccard, -1) >= _NEAR_COPY).any(axis=1).mean()) if len(both) else 0.0
@@ -101,9 +101,9 @@ def _told(table: pd.DataFrame, target: str, seed: int, with_peer: bool) -> dict[
     nothing = of_rules(np.empty((len(train), 0)), np.empty((len(test), 0)))
     best = nothing - loss(boosting, X.loc[train.index], X.loc[test.index])
     rules, seconds = timed(mine_rules, train, target=target)
-    fired = _fires(rules, train)
-    result = {"share": (nothing - of_rules(fired, _fires(rules, test))) / best, "rules": len(rules)}
-    result |= {"near copies": _near_copies(fired), "s": seconds}
+    fired = fires(rules, train)
+    result = {"share": (nothing - of_rules(fired, fires(rules, test))) / best, "rules": len(rules)}
+    result |= {"near copies": near_copies(fired), "s": seconds}
     if with_peer:
         groups, seconds = peers.within_limits(peers.subgroups, train, target, _MOST_RULES)
         if groups:
@@ -111,7 +111,7 @@ def _told(table: pd.DataFrame, target: str, seed: int, with_peer: bool) -> dict[
                 np.column_stack([g.covers(own) for g in groups]) for own in (train, test)
             )
             result["pysubgroup share"] = (nothing - of_rules(fired, later)) / best
-            result["pysubgroup near copies"] = _near_copies(fired)
+            result["pysubgroup near copies"] = near_copies(fired)
         result["pysubgroup s"] = seconds
     return result
 

@@ -170,6 +170,24 @@ def pyfim_sides(table: pd.DataFrame, most: int, longest: int) -> list[tuple[list
     return [([names[k] for k in left], [names[right]]) for right, left, _ in best]
 
 
+def mean_subgroups(table: pd.DataFrame, target: str, most: int) -> list[Any]:
+    """pysubgroup's beam search: half of the subgroups raise a quantity's mean, and half lower it."""
+    import pysubgroup
+
+    selectors, found = pysubgroup.create_selectors(table, ignore=[target]), []
+    for sign in (1, -1):
+        task = pysubgroup.SubgroupDiscoveryTask(
+            table.assign(**{target: sign * table[target]}),
+            pysubgroup.NumericTarget(target),
+            selectors,
+            pysubgroup.StandardQFNumeric(0.5),
+            result_set_size=most // 2,
+            depth=3,
+        )
+        found += [group for _, group in pysubgroup.BeamSearch(most).execute(task).to_descriptions()]
+    return found
+
+
 def subgroups(table: pd.DataFrame, target: str, most: int) -> list[Any]:
     """pysubgroup's beam search, with an equal share of the rules for each value of the target."""
     import pysubgroup

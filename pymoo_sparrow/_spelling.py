@@ -40,6 +40,26 @@ def settings(**values: Any) -> str:
     return _current.get().between.join(setting(name, value) for name, value in values.items())
 
 
+class Advised(str):
+    """A note that names options. A reader of a report gets only its `fact`."""
+
+    fact: str
+
+
+def with_fact(text: str, fact: str) -> str:
+    note = Advised(text)
+    note.fact = fact
+    return note
+
+
+def advised(fact: str, advice: str) -> str:
+    return with_fact(f"{fact}; {advice}.", f"{fact}.")
+
+
+def fact_of(note: str) -> str:
+    return note.fact if isinstance(note, Advised) else note
+
+
 @contextmanager
 def spelled_by(spelling: Keywords) -> Iterator[None]:
     token = _current.set(spelling)

@@ -1,7 +1,13 @@
-"""Figures of rules and of studies. Each function returns a matplotlib `Figure`."""
+"""The report on rules, and figures of rules and studies. Each `plot_` gives a matplotlib figure."""
 
-from pymoo_sparrow.plots.report import save_picture, save_report
-from pymoo_sparrow.plots.rules import plot_front, plot_graph, plot_matrix, plot_parallel
+from pymoo_sparrow.plots.page import report, save_report
+from pymoo_sparrow.plots.rules import (
+    plot_front,
+    plot_graph,
+    plot_matrix,
+    plot_parallel,
+    save_picture,
+)
 from pymoo_sparrow.plots.studies import (
     plot_boxes,
     plot_convergence,
@@ -18,6 +24,7 @@ __all__ = [
     "plot_graph",
     "plot_matrix",
     "plot_parallel",
+    "report",
     "save_picture",
     "save_report",
 ]

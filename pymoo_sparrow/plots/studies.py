@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._text import for_plot
+from pymoo_sparrow.plots.lettering import lettered
 
 if TYPE_CHECKING:
     from pymoo_sparrow.study.result import Study
@@ -102,7 +103,7 @@ def plot_convergence(
                 axes.plot(steps.index, middle, color=_colour(k))
                 axes.fill_between(steps.index, low, high, color=_colour(k), alpha=0.2, lw=0)
     _legend(figure, study)
-    return figure
+    return lettered(figure)
 
 
 def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = None) -> Figure:
@@ -131,7 +132,7 @@ def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = 
         for k, box in enumerate(drawn["boxes"]):
             box.set(facecolor=_colour(k), alpha=0.7)
         axes.invert_yaxis()
-    return figure
+    return lettered(figure)
 
 
 def plot_critical_difference(
@@ -185,7 +186,7 @@ def plot_critical_difference(
         f"critical difference {distance:.2f})",
         fontsize="medium",
     )
-    return figure
+    return lettered(figure)
 
 
 @_own_settings
@@ -244,4 +245,4 @@ def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = N
                 getattr(axes, f"set_{axis}scale")("log")
     figure.suptitle(for_plot(problem))
     _legend(figure, study, markers=kind == "scatter")
-    return figure
+    return lettered(figure)

@@ -96,6 +96,7 @@ def findings(
             f" They are the first of {found.rules.size:,}; {setting('max_rules')} sets how many."
         )
     table.attrs.update(select="findings", proven=False, finished=found.finished, summary=summary)
+    table.attrs["n_found"] = found.rules.size if answer.max_rules else len(table)
     return Reply(table, found.finished, found.interrupted)
 
 

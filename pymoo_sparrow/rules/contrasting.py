@@ -21,6 +21,7 @@ from pymoo_sparrow.rules.contrasts.groups import Groups
 from pymoo_sparrow.rules.mining import NoRulesWarning
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.space import RuleSpace, transactions_for
+from pymoo_sparrow.rules.table.building import add_notes
 
 _MIXED = 0.05  # the share of lines that may be of another group than their basket
 
@@ -154,14 +155,13 @@ def contrast_rules(
 def _describe(table: pd.DataFrame, contrasts: Contrasts, most: int | None) -> None:
     groups, level = contrasts.groups, setting("alpha", contrasts.space.constraints.alpha)
     names = [groups.label(own) for own in np.eye(len(groups.labels), dtype=bool)]
-    table.attrs["notes"].append(
-        f"Contrasted {len(names):,} groups of {groups.name}: {listed(names)}."
-    )
+    add_notes(table, [f"Contrasted {len(names):,} groups of {groups.name}: {listed(names, 16)}."])
     if n_blank := np.count_nonzero(groups.classes < 0):
-        table.attrs["notes"].append(f"Left out {n_blank:,} row(s) with no {groups.name}.")
+        add_notes(table, [f"Left out {n_blank:,} row(s) with no {groups.name}."])
     summary = f"These are contrasts: each differs by {groups.name} beyond chance, at {level}."
     if table.empty:
         summary = f"No rules: none differs by {groups.name} beyond chance, at {level}."
+        table.attrs["why_none"] = f"No rule differs by {groups.name} beyond chance."
     if not contrasts.finished:
         summary += (
             f" The budget ran out, so there may be more; raise {option('max_work')} to go on."
@@ -170,6 +170,7 @@ def _describe(table: pd.DataFrame, contrasts: Contrasts, most: int | None) -> No
         summary += f" They are the first of {len(table):,}; {setting('max_rules')} sets how many."
     table.attrs.update(
         select="contrasts",
+        n_found=len(table),
         by=groups.name,
         proven=False,
         finished=contrasts.finished,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow._spelling import option, setting, with_fact
 from pymoo_sparrow.options.rules import ANALYST, Constraints, Effort
 from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.model.roles import CONSEQUENT
@@ -25,21 +25,34 @@ def _has_rules(space: RuleSpace, of_findings: bool) -> bool:
 
 
 def why_none(space: RuleSpace, finished: bool, of_findings: bool) -> str:
-    """Name the constraints that, each dropped alone, would let a rule through."""
-    data, constraints = space.data, space.constraints
     opening = "No rules: " if finished else f"No rules found within {option('max_work')}: "
-    longest = np.diff(data.sets.row_start).max()
-    if longest < 2:
-        return opening + "no row holds two items, so nothing can go with anything."
+    if (cause := _plain_cause(space)) is not None:
+        return with_fact(opening + cause, f"No rules: {cause}")
+    text, is_chance = _what_to_relax(space, of_findings)
+    cause = "none stands out from chance." if is_chance else "none meets all the constraints."
+    return with_fact(opening + text, f"No rules: {cause}")
+
+
+def _plain_cause(space: RuleSpace) -> str | None:
+    data, constraints = space.data, space.constraints
+    if np.diff(data.sets.row_start).max() < 2:
+        return "no row holds two items, so nothing can go with anything."
     concluded = data.sets.sizes[space.limits.role & CONSEQUENT > 0]
     if constraints.target is not None and (concluded == data.n_rows).all():
-        return opening + "the target is on every row or on too few, so there is nothing to explain."
+        return "the target is on every row or on too few, so there is nothing to explain."
     if data.quantities:
         names = " or ".join(data.column_names[k] for k in data.quantities)
         how = " within the constraints" * bool(
             set(constraints.given()) - {"target", *ANALYST.given()}
         )
-        return f"{opening}nothing shifts the mean of {names} beyond chance{how}."
+        return f"nothing shifts the mean of {names} beyond chance{how}."
+    return None
+
+
+def _what_to_relax(space: RuleSpace, of_findings: bool) -> tuple[str, bool]:
+    """The constraints that, each dropped alone, would let a rule through; and if `alpha` is."""
+    data, constraints = space.data, space.constraints
+    longest = np.diff(data.sets.row_start).max()
     loosest = Constraints(max_len=MAX_LENGTH if longest > MAX_LENGTH else None)
     in_force = [name for name in constraints.given() if name not in _NOT_WORTH_RELAXING]
     advice = []
@@ -56,10 +69,10 @@ def why_none(space: RuleSpace, finished: bool, of_findings: bool) -> str:
         level = setting("alpha", constraints.alpha)
         reason = f"in {data.n_rows:,} rows, none stands out from chance at {level}."
     if not advice:
-        return f"{opening}{reason} Relax several of {', '.join(map(option, in_force))}."
+        return f"{reason} Relax several of {', '.join(map(option, in_force))}.", False
     ways = " or ".join(setting(name, getattr(loosest, name)) for name in advice)
     caution = " (untested rules may be noise)" if "alpha" in advice else ""
-    return f"{opening}{reason} You would get some with {ways}{caution}.{_allowed_for(space)}"
+    return f"{reason} You would get some with {ways}{caution}.{_allowed_for(space)}", bool(caution)
 
 
 def _allowed_for(space: RuleSpace) -> str:

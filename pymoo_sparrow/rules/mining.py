@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import fact_of, setting
 from pymoo_sparrow.data.counting.sampling import Tall
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
 from pymoo_sparrow.options.declaring import CALLER, takes
@@ -14,6 +14,7 @@ from pymoo_sparrow.rules import answers
 from pymoo_sparrow.rules.diagnosis import why_none
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.space import RuleSpace, transactions_for
+from pymoo_sparrow.rules.table.building import add_notes
 
 
 class NoRulesWarning(UserWarning):
@@ -124,13 +125,14 @@ def mine_rules(
     else:
         reply = answers.findings(space, answer, effort, more)
     table = reply.table
-    table.attrs["notes"] += answers.notes_on_targets(space)
+    add_notes(table, answers.notes_on_targets(space))
     if table.empty and reply.interrupted:  # an empty table would pass for an answer
         raise KeyboardInterrupt
     if table.empty:
-        table.attrs["summary"] = reply.why_empty or why_none(
+        why = reply.why_empty or why_none(
             space, reply.finished, table.attrs["select"] == "findings"
         )
+        table.attrs.update(summary=str(why), why_none=fact_of(why))
         warnings.warn(table.attrs["summary"], NoRulesWarning, stacklevel=CALLER)
     elif reply.interrupted:
         warnings.warn(table.attrs["summary"], stacklevel=CALLER)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import advised, setting
 from pymoo_sparrow.data.columns.units import unit_codes, with_blanks_apart, without_unit
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.describing import described, why_no_columns
@@ -350,9 +350,9 @@ def _with_units(itemised: Itemised, values: Any, guessed: bool, notes: list[str]
     name = getattr(values, "name", None) or "unit"
     codes = per_row("unit", unit_codes(str(name), values), itemised.rows)
     units = with_blanks_apart(codes.astype(np.int64))
-    otherwise = f", and no rule uses it; {setting('unit', False)} says otherwise" if guessed else ""
-    n_units = units.max() + 1
-    notes.append(f"Rows repeat by {name}, so the tests count its {n_units:,} values{otherwise}.")
+    fact = f"Rows repeat by {name}, so the tests count its {units.max() + 1:,} values"
+    advice = f"{setting('unit', False)} says otherwise"
+    notes.append(advised(f"{fact}, and no rule uses it", advice) if guessed else f"{fact}.")
     return itemised._replace(units=units)
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 from typing import IO, Any
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import advised, setting
 from pymoo_sparrow.data.files.cells import value_text
 from pymoo_sparrow.data.files.source import as_damage
 from pymoo_sparrow.data.names import Names, listed
@@ -46,11 +46,12 @@ def sheet_as_csv(raw: IO[bytes], wanted: str | None) -> tuple[IO[bytes], str]:
         rows = _filled_down(sheet, merges)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(value_text, row) for row in rows)
+    cells = io.BytesIO(text.getvalue().encode())
     told = f"Read {'' if sheet.name in shown else 'the hidden '}sheet {sheet.name!r}"
     if wanted is None and len(names) > 1:
         which = "largest" if names == choices else "largest that is not hidden"
-        told += f" (the {which}; choose another with {setting('sheet')})"
-    return io.BytesIO(text.getvalue().encode()), f"{told}."
+        return cells, advised(f"{told}, the {which}", f"choose another with {setting('sheet')}")
+    return cells, f"{told}."
 
 
 def _with_merges(book: Any, name: str) -> tuple[Any, list[Any]]:

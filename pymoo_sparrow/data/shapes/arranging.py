@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import advised, setting
 from pymoo_sparrow.data.files.source import Lines, Source
 from pymoo_sparrow.data.names import find_columns, listed
 from pymoo_sparrow.data.shapes import item_rows
@@ -78,4 +78,4 @@ def _in_words(shape: Shape) -> str:
     if shape.flags:
         told.append(f"each of {listed(shape.flags, 3)} is an item, held where ticked or above 0")
     kind = "One-hot" if shape.name == "onehot" else "Baskets"
-    return f"{kind}: {', and '.join(told)}; {setting('shape', 'table')} says otherwise."
+    return advised(f"{kind}: {', and '.join(told)}", f"{setting('shape', 'table')} says otherwise")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import advised, setting
 from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.source import Lines
 from pymoo_sparrow.data.shapes.identifiers import FEW_ROWS, is_count, is_rising
@@ -80,6 +80,8 @@ def from_lines(lines: Lines, amounts: bool, notes: list[str]) -> ItemRows:
         if sep := separator_of_items(Profile("", cells[:_SAMPLE_LINES]), is_alone=True):
             notes.insert(0, f"Baskets: each line lists its items, with {sep!r} between them.")
             return from_lists(cells, sep)
-        notes.append(f"Each line is one item; if it lists several, say how with {setting('sep')}.")
+        notes.append(
+            advised("Each line is one item", f"if it lists several, say how with {setting('sep')}")
+        )
     notes.insert(0, "Baskets: each line is a basket, and each cell an item.")
     return respelled(from_baskets(baskets, amounts), as_numbers=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pymoo_sparrow._spelling import option, setting
+from pymoo_sparrow._spelling import advised, option, setting
 from pymoo_sparrow.data.files.cells import number, value_text
 from pymoo_sparrow.data.names import listed
 from pymoo_sparrow.data.shapes.identifiers import words_of
@@ -82,10 +82,8 @@ def _undone_lines(others: pd.DataFrame, rows: np.ndarray, notes: list[str]) -> n
             lines = np.isin(rows, rows[lines])
         if not lines.all():
             undone |= lines
-            notes.append(
-                f"Left out {lines.sum():,} line(s) that {name} marks as cancelled or returned; "
-                f"{setting('ignore', name)} keeps them."
-            )
+            fact = f"Left out {lines.sum():,} line(s) that {name} marks as cancelled or returned"
+            notes.append(advised(fact, f"{setting('ignore', name)} keeps them"))
     return undone
 
 
@@ -111,12 +109,14 @@ def from_long(
     others = frame.drop(columns=[*form.ids, form.item])
     undone, net = _undone_lines(others, rows, notes), None
     if factors:
-        net, cause = _worth(frame, factors), "of no positive worth, such as returns"
+        net = _worth(frame, factors)
+        if n_returns := np.count_nonzero(net <= 0):
+            notes.append(f"Left out {n_returns:,} line(s) of no positive worth, such as returns.")
     elif (quantities := _quantities(others)) is not None:
-        quantity, net = quantities[0], np.nan_to_num(quantities[1], nan=1.0)
-        cause = f"with no positive {quantity}, as returns; {setting('ignore', quantity)} keeps them"
-    if net is not None and (n_returns := np.count_nonzero(net <= 0)):
-        notes.append(f"Left out {n_returns:,} line(s) {cause}.")
+        name, net = quantities[0], np.nan_to_num(quantities[1], nan=1.0)
+        if n_returns := np.count_nonzero(net <= 0):
+            fact = f"Left out {n_returns:,} line(s) with no positive {name}, as returns"
+            notes.append(advised(fact, f"{setting('ignore', name)} keeps them"))
     net = np.where(undone, 0.0, 1.0 if net is None else net)
     baskets = _net_of_returns(_by_basket(frame[form.item], sep, rows, groups.ngroups, net))
     # A basket goes if it had lines of items, and none of them stands.

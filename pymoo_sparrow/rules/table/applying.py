@@ -138,7 +138,10 @@ def score_rules(
             exceptions.append(row_names(scored, np.setdiff1d(fired, both, assume_unique=True)))
         table["rows"] = pd.Series(matched, index=table.index, dtype=object)
         table["exceptions"] = pd.Series(exceptions, index=table.index, dtype=object)
-    table.attrs = {"notes": list(scored.notes), "summary": f"Scored on {scored.n_rows:,} rows."}
+    table.attrs = {
+        "notes": list(map(str, scored.notes)),
+        "summary": f"Scored on {scored.n_rows:,} rows.",
+    }
     table.attrs |= {name: rules.attrs[name] for name in _ABOUT_ITEMS if name in rules.attrs}
     table.attrs["basis"] = basis_of(scored)
     table.attrs |= inputs_of(rules, scored)

@@ -1,12 +1,13 @@
 """The rule table that users get."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pymoo_sparrow._spelling import fact_of
 from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.items.conditions import Fuzzy, Label, OnColumn
@@ -66,8 +67,15 @@ def basis_of(data: Transactions) -> dict[str, Any]:
     return {
         "n_rows": data.n_rows,
         "baskets": not data.schema.columns,
+        "facts": list(map(fact_of, data.notes)),
         "weighed_by": [name for name, values in weighed.items() if len(values)],
     }
+
+
+def add_notes(table: pd.DataFrame, facts: Iterable[str]) -> None:
+    for fact in facts:
+        table.attrs["notes"].append(fact)
+        table.attrs["basis"]["facts"].append(fact)
 
 
 def _as_asked(constraints: Constraints) -> dict[str, Any]:
@@ -127,7 +135,7 @@ def rule_table(
             **{name: values[rows] for name, values in extra.items()},
         }
     )
-    table.attrs["notes"] = list(data.notes)
+    table.attrs["notes"] = list(map(str, data.notes))
     table.attrs["basis"], table.attrs["constraints"] = basis_of(data), _as_asked(space.constraints)
     if len(data.weighing.degrees):
         table.attrs["fuzzy"] = {

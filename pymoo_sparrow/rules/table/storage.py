@@ -119,6 +119,16 @@ def to_csv(table: pd.DataFrame) -> str:
     return _flat(table, guard_formulas=True).to_csv(index=False, lineterminator="\n")
 
 
+def flat_cells(table: pd.DataFrame) -> list[list[str]]:
+    """The rows of `to_csv`, from its header on."""
+    flat = _flat(table, guard_formulas=True)
+    cells = flat.astype(object).where(flat.notna(), "").to_numpy().tolist()
+    return [
+        [for_spreadsheet(printable(name)) for name in flat],
+        *(list(map(str, row)) for row in cells),
+    ]
+
+
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
     """Never as a formula or a link. None leaves an empty text to XlsxWriter."""
     return sheet.write_string(row, column, text, *style) if text else None
@@ -127,7 +137,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> An
 def _write_excel(table: pd.DataFrame, path: Path) -> None:
     flat = _flat(table, guard_formulas=False)
     if {"confidence", "consequent support"} <= set(table):
-        flat.insert(0, _WORDS, [sentence(rule) for rule in table.to_dict("records")])
+        flat.insert(0, _WORDS, [sentence(rule, table.attrs) for rule in table.to_dict("records")])
     longest = max(
         (len(cell) for cell in flat.to_numpy().ravel() if isinstance(cell, str)), default=0
     )

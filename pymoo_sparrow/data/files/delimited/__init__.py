@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from sys import intern
 from typing import IO
 
-from pymoo_sparrow._spelling import setting
+from pymoo_sparrow._spelling import advised, setting
 from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.delimited import orange
 from pymoo_sparrow.data.files.delimited.layout import find_layout
@@ -68,7 +68,9 @@ def read_delimited(
         notes.append(f"Skipped {len(titles)} title row(s), from {quoted(filled(titles[0])[0])}.")
     if reading.header is None and (layout.header or not layout.ragged):
         first = f", {quoted(sep.join(header[0]))}, as the header" if header else " as data"
-        notes.append(f"Took the first row{first}; {setting('header', not header)} says otherwise.")
+        notes.append(
+            advised(f"Took the first row{first}", f"{setting('header', not header)} says otherwise")
+        )
     if layout.ragged:
         return Source(_read_lines(file, sep), notes)
     if not (body := [row for row in rows[n_leading:] if any(row)]):
