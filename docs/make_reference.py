@@ -48,7 +48,7 @@ SHARED: dict[str, type[Options]] = {
 }
 # Methods that only this package and pymoo call; and the one that a subclass of `Swarm` writes.
 INTERNAL = {
-    *("of", "read", "replaced", "label", "width", "holds", "unknown_rows"),  # Transactions
+    *("of", "read", "replaced", "label", "width", "holds", "unknown_rows", "take"),  # Transactions
     *("objectives_of", "study_frame", "valid_rules"),  # ARMProblem
     "next",  # the algorithms
 }

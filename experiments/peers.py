@@ -171,7 +171,7 @@ def pyfim_sides(table: pd.DataFrame, most: int, longest: int) -> list[tuple[list
 
 
 def mean_subgroups(table: pd.DataFrame, target: str, most: int) -> list[Any]:
-    """pysubgroup's beam search: half of the subgroups raise a quantity's mean, and half lower it."""
+    """pysubgroup's beam search: half of its subgroups raise the mean, and half lower it."""
     import pysubgroup
 
     selectors, found = pysubgroup.create_selectors(table, ignore=[target]), []

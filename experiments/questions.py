@@ -17,16 +17,11 @@ from experiments.common import Bench, timed
 from experiments.findings import fires, near_copies
 from pymoo_sparrow import NoRulesWarning, contrast_rules, mine_rules
 
-QUANTITIES = [
+QUANTITIES: list[tuple[str, Any]] = [
     *(("abalone", -1), ("wine", "alcohol"), ("red wine", "alcohol"), ("titanic", "Fare")),
     *(("bank", "age"), ("adult", "hours-per-week"), ("heart", 0), ("diabetes", -1)),
 ]
-GROUPS = [
-    ("titanic", "Pclass"),
-    ("bank", "marital"),
-    ("red wine", "quality"),
-    ("mushrooms", "habitat"),
-]
+GROUPS = [("titanic", "Pclass"), ("heart", "9"), ("mushrooms", "bruises")]
 _MOST_RULES = 30
 
 
@@ -85,16 +80,15 @@ def means(bench: Bench) -> None:
 
 
 def shuffled(bench: Bench) -> None:
-    rng, n_runs, rows = np.random.default_rng(0), 5 if bench.quick else 100, []
+    rng, n_runs, rows = np.random.default_rng(0), 5 if bench.quick else 60, []
     asked: list[Any] = [(contrast_rules, "by", *pair) for pair in GROUPS]
     asked += [(mine_rules, "target", *pair) for pair in (("titanic", "Fare"), ("bank", "balance"))]
     for ask, option, name, column in asked:
         table = _table(bench, name)
-        ask(table, **{option: column})
-        rules, seconds = timed(ask, table, **{option: column})
+        rules = ask(table, **{option: column})
         mixed = (table.assign(**{column: rng.permutation(table[column])}) for _ in range(n_runs))
         n_false = sum(len(ask(own, **{option: column})) > 0 for own in mixed)
-        row = {"set": name, "asked": f"{option}={column}", "rules": len(rules), "s": seconds}
+        row = {"set": name, "asked": f"{option}={column}", "rules": len(rules)}
         rows.append(row | {f"shuffled runs of {n_runs} with a rule": n_false})
     bench.show("The column as it is, and shuffled", rows)
 

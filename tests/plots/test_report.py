@@ -19,6 +19,11 @@ from tests.rules.questions.test_contrasts import shop
 from tests.rules.questions.test_targets import houses
 from tests.samples import MARKUP
 
+DOTS = r"""return [...document.querySelectorAll(".dot")].map((dot) => [
+    ...["cx", "cy", "r"].map((name) => +dot.firstChild.getAttribute(name)),
+    parseInt(dot.ariaLabel.match(/^\d+ rules/)) || 1,
+])"""
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -173,10 +178,7 @@ def test_the_keyboard_reaches_the_chart_and_the_rules(browser, show, fates):
 def test_thousands_of_rules_are_paged_and_no_dot_hides_another(browser, show, thousands):
     find = show(thousands)
     assert len(find("#rules tr")) == 100
-    dots = np.array(browser.execute_script(
-        "return [...document.querySelectorAll('.dot')].map((dot) => [...['cx', 'cy', 'r'].map("
-        "(name) => +dot.firstChild.getAttribute(name)), parseInt(dot.ariaLabel.match(/^\\d+ rules/)) || 1])"
-    ))  # fmt: skip
+    dots = np.array(browser.execute_script(DOTS))
     apart = np.hypot(*(dots[:, None, :2] - dots[:, :2]).T) + 99 * np.eye(len(dots))
     assert (apart >= dots[:, 2, None] + dots[:, 2]).all()
     assert dots[:, 3].sum() == (thousands["support"] > 0).sum()

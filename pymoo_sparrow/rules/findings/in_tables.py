@@ -78,7 +78,9 @@ class TableExplainer(Explainer):
         outcome.mark_classes(self.data, classes)
         totals = np.bincount(classes[classes >= 0], minlength=outcome.n_classes).astype(float)
         rows = Rows(classes, np.zeros((1, len(classes)), np.int8), totals[None])
-        rates = (outcome.favours[:, None] >> np.arange(len(totals)) & 1) @ totals / totals.sum()
+        rates = (
+            (outcome.favours[:, None] >> np.arange(len(totals)) & 1) @ totals / max(totals.sum(), 1)
+        )
         least = _NEARLY * self.space.limits.thresholds.min_lift * rates
         barred = barred | barred_beside(self.space.limits, outcome.column, len(barred))
         question = scanning.Question(

@@ -35,7 +35,9 @@ def roles(data: Transactions, constraints: Constraints) -> np.ndarray:
             raise ValueError(f"the constraints leave no item that may be in the {side}")
     if constraints.target is not None and len(set(data.schema.column_of[right])) == 1:
         left &= data.schema.column_of != data.schema.column_of[right][0]
-    role = (left * ANTECEDENT + right * CONSEQUENT) * (data.sets.sizes > 0)
+    role = (left * ANTECEDENT + right * CONSEQUENT) * (
+        (data.sets.sizes > 0) | data.intervals.learned
+    )
     role[data.schema.n_plain :] += NEGATED * (role[data.schema.n_plain :] > 0)
     return role
 

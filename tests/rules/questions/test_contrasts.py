@@ -93,6 +93,15 @@ def test_a_commoner_consequent_is_no_contrast(scale):
     assert contrast_rules(frame, by=group, alpha=0.001).empty
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_group_may_lack_a_columns_low_values_or_all_of_them():
+    frame = shop(0, as_table=True).drop(columns="day")
+    noise = np.random.default_rng(99).random((2, N))
+    frame["size"] = noise[0] + (frame["region"] == "east")
+    frame["age"] = np.where(frame["region"] == "south", np.nan, noise[1])
+    assert linked(contrast_rules(frame, by="region")) == [{"tea", "jam"}]
+
+
 def test_shuffled_groups_give_nothing_in_nearly_every_run():
     frame, rng = shop(0)[:1500], np.random.default_rng(0)
     groups = frame.pop("region")
