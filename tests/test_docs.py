@@ -140,7 +140,7 @@ def test_the_wheel_holds_only_the_package_and_works_outside_the_checkout(tmp_pat
         wheel.extractall(tmp_path / "site")
     code = (
         "import pandas, pymoo_sparrow.plots as p; assert 'site' in p.__file__\n"
-        "p.save_report(pandas.DataFrame(columns=['antecedents']), 'r.html')"
+        "p.save_report(pandas.DataFrame(columns=['antecedents', 'consequents']), 'r.html')"
     )
     subprocess.run(
         [sys.executable, "-c", code],

@@ -44,9 +44,11 @@ def colours_of(outcomes: pd.Series) -> dict[str, str]:
 
 
 def leading(rules: pd.DataFrame, top: int) -> np.ndarray:
-    """The positions of the first findings, or of the rules that span a front."""
+    """The positions of the first findings, or of rules that span a front, by their leverage."""
     if rules.attrs.get("select") in ("findings", "contrasts"):
         return np.arange(min(top, len(rules)))
     points = np.nan_to_num(rules[MEASURES].to_numpy(float))
     chosen = np.asarray(most_telling(points, top))
-    return chosen[np.argsort(-points[chosen, 0], kind="stable")]
+    support, _, lift = points[chosen].T
+    leverage = support * (1 - 1 / np.maximum(lift, 1e-9))
+    return chosen[np.argsort(-leverage, kind="stable")]

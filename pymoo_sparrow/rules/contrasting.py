@@ -10,8 +10,8 @@ import pandas as pd
 
 from pymoo_sparrow._spelling import option, setting
 from pymoo_sparrow.data.counting.transactions import Transactions
-from pymoo_sparrow.data.names import find_columns, listed
-from pymoo_sparrow.data.shapes.frames import as_pandas, open_source
+from pymoo_sparrow.data.names import Names, as_names, find_columns, listed
+from pymoo_sparrow.data.shapes.frames import in_step, open_source
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading
 from pymoo_sparrow.options.declaring import CALLER, takes
 from pymoo_sparrow.options.rules import ANALYST, Answer, Constraints, Effort, Grouping
@@ -26,12 +26,25 @@ from pymoo_sparrow.rules.table.building import add_notes
 _MIXED = 0.05  # the share of lines that may be of another group than their basket
 
 
+def _is_among(by: Any, names: Any) -> bool:
+    return isinstance(by, str | int) and bool(Names(as_names(names)).matching(by))
+
+
+def _not_naming(by: Any, reading: Reading) -> Reading:
+    others: dict[str, Any] = {
+        name: [one for one in as_names(getattr(reading, name)) if not _is_among(by, [one])]
+        for name in ("ignore", "keep", "categorical")
+    }
+    return replace(reading, **others)
+
+
 def _without_groups(data: Any, by: Any, options: DataOptions) -> tuple[Any, DataOptions, pd.Series]:
     """The data less the column `by`, the options that are left to apply, and that column."""
     if by is None:
         raise ValueError(f"{setting('by')} must name the column of groups or dates")
     if not isinstance(by, Hashable) or isinstance(by, tuple | range):
-        return data, options, pd.Series(as_pandas(by))
+        return data, options, pd.Series(in_step("by", by, data))
+    options = options._replace(reading=_not_naming(by, options.reading))
     source: Any = data if isinstance(data, Transactions) else open_source(data, options.reading)
     if not isinstance(frame := getattr(source, "content", None), pd.DataFrame):
         raise ValueError(f"{setting('by')} names a column, but the data is baskets or Transactions")
@@ -137,8 +150,9 @@ def contrast_rules(
     most, more = Answer.among(given).max_rules, resolve("measures", measures)
     if alpha is None:
         raise ValueError(f"a contrast needs a test, so {setting('alpha', None)} will not do")
-    data, options, values = _without_groups(data, grouping.by, DataOptions.among(given))
-    groups = Groups.of(values, grouping.period, options.reading)
+    by = by[0] if isinstance(by, list) and len(by) == 1 else grouping.by
+    data, options, values = _without_groups(data, by, DataOptions.among(given))
+    groups = Groups.of(values, grouping.period, options.reading, _is_among(by, categorical))
     usual = answers.usual_items(options, constraints)
     read = transactions_for(data, options, constraints, effort, usual)
     if reasons := answers.weighed_by(read):

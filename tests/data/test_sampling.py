@@ -124,7 +124,7 @@ def test_a_problem_on_dask_counts_any_vector_as_the_whole_frame_does():
     ranks = rng.integers(0, 100, (len(awkward.QUANTITIES), N_ROWS))
     pairs = zip(awkward.QUANTITIES.items(), ranks, strict=True)
     frame = pd.DataFrame({name: make(own) for (name, make), own in pairs})
-    problem = ARMProblem(in_dask(frame), max_len=3)
+    problem = ARMProblem(in_dask(frame), max_len=3, shape="table")
     rules = problem.rules(rng.normal(size=(200, problem.n_var)))
     assert len(rules) > 100
     pd.testing.assert_frame_equal(rules, score_rules(rules, frame))

@@ -183,7 +183,7 @@ def test_thousands_of_rules_are_paged_and_no_dot_hides_another(browser, show, th
     assert (apart >= dots[:, 2, None] + dots[:, 2]).all()
     assert dots[:, 3].sum() == (thousands["support"] > 0).sum()
     find(".dot")[dots[:, 3].argmax()].click()
-    assert find("#shown")[0].text == f"{dots[:, 3].max():.0f} of 3,540 rules"
+    assert find("#shown")[0].text == f"{dots[:, 3].max():,.0f} of 3,540 rules"
     find("#chips button")[0].click()
     find("#more")[0].click()
     assert len(find("#rules tr")) == 600

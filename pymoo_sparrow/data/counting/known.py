@@ -21,10 +21,13 @@ class Known(NamedTuple):
         return np.unpackbits(words.view(np.uint8), count=n_rows, bitorder="little").view(bool)
 
 
-def sums_either_way(values: np.ndarray, held: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Of the known values on the `held` rows and on the others: their sum and their number."""
-    known = known & ~np.isnan(values)
-    return np.array([(values[rows].sum(), rows.sum()) for rows in (known & held, known & ~held)])
+def sums_either_way(
+    values: np.ndarray, held: np.ndarray, known: np.ndarray, weights: np.ndarray | float = 1.0
+) -> np.ndarray:
+    """Of the known values on the `held` rows and on the others: their sum and their weight."""
+    known, weights = known & ~np.isnan(values), np.broadcast_to(weights, len(values))
+    sides = known & held, known & ~held
+    return np.array([(values[rows] @ weights[rows], weights[rows].sum()) for rows in sides])
 
 
 def means_of(sums: np.ndarray) -> np.ndarray:

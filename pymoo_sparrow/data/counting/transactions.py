@@ -54,6 +54,7 @@ class RowsInMemory(NamedTuple):
     sets: RowSets
     known: Known
     quantities: Mapping[int, np.ndarray]
+    weights: np.ndarray  # empty if all rows weigh alike
 
     def count_each(self, itemsets: np.ndarray) -> np.ndarray:
         return row_sets.count_each(self.sets, np.ascontiguousarray(itemsets, np.int64))
@@ -67,11 +68,12 @@ class RowsInMemory(NamedTuple):
 
     def mean_known(self, itemsets: np.ndarray, among: np.ndarray, column: int) -> np.ndarray:
         sums = np.zeros((len(itemsets), 2, 2))
+        weights = self.weights if len(self.weights) else 1.0
         for k, (items, whole) in enumerate(zip(itemsets, among, strict=True)):
             held = np.zeros(self.sets.n_rows, bool)
             held[self.rows_with(items[items >= 0])] = True
             known = self.known.rows_of(whole[whole >= 0], self.sets.n_rows)
-            sums[k] = sums_either_way(self.quantities[column], held, known)
+            sums[k] = sums_either_way(self.quantities[column], held, known, weights)
         return means_of(sums)
 
     def rows_with(self, items: Sequence[int]) -> np.ndarray:
@@ -213,6 +215,8 @@ class Transactions:
         _check_items(itemised.rows)
         if "unit" in by_row:
             itemised = _with_units(itemised, by_row["unit"], reading.unit is None, notes)
+        if isinstance(weighting.weights, str):
+            notes.append(f"Weighed each row by its {weighting.weights}.")
         data = cls.of(itemised, weighing_of(itemised, by_row, options), origin)
         return data.replaced(origin=origin._replace(notes=described(data.schema, data.sets, notes)))
 
@@ -228,7 +232,7 @@ class Transactions:
             units=itemised.units,
             schema=schema,
             origin=origin,
-            store=RowsInMemory(sets, known, itemised.quantities),
+            store=RowsInMemory(sets, known, itemised.quantities, weighing.weights),
             quantities=itemised.quantities,
             sets=sets,
             intervals=Intervals(sets, schema, itemised.step_codes),

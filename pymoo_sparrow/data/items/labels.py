@@ -18,11 +18,14 @@ from pymoo_sparrow.data.names import Names
 
 _BOUND = r"-?(?:inf|\.?\d[\d.:e+ -]*?)"
 _LAST_BOUND = re.compile(rf"(.*?) ?([<>])(=?) ?({_BOUND})", re.DOTALL)
+_EQUAL_NUMBER = re.compile(rf"(.*?) ?== ?({_BOUND})", re.DOTALL)
 _FIRST_BOUND = re.compile(rf"({_BOUND}) ?<(=?) ?(.*)", re.DOTALL)
 
 
 def _readings(text: str) -> Iterator[OnColumn]:
     """All that the text could say, whatever the columns are called. Their types are left open."""
+    if equal := _EQUAL_NUMBER.fullmatch(text):
+        yield Equals(ColumnType(equal[1]), equal[2])
     for sign in re.finditer("=| is ", text):
         name, value = text[: sign.start()], text[sign.end() :].strip()
         if sign[0] != "=":
@@ -31,6 +34,13 @@ def _readings(text: str) -> Iterator[OnColumn]:
         yield Equals(ColumnType(name), value)
         if name.startswith(NEGATION):
             yield Differs(ColumnType(name.removeprefix(NEGATION)), value)
+    yield from _intervals(text)
+    yield from _intervals(plain := text.replace("≥", ">=").replace("≤", "<="))
+    if first := _FIRST_BOUND.fullmatch(plain):
+        yield Interval(ColumnType(first[3]), low=first[1], includes_low=bool(first[2]))
+
+
+def _intervals(text: str) -> Iterator[Interval]:
     if last := _LAST_BOUND.fullmatch(text):
         name, side, equal, bound = last.groups()
         if side == ">":

@@ -99,6 +99,19 @@ def _checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> p
     return frame
 
 
+def in_step(name: str, values: Any, data: Any) -> Any:
+    """Values for the rows, in their order. A Series that says it is in another is refused."""
+    values = as_pandas(values)
+    if isinstance(values, pd.Series) and isinstance(data, pd.DataFrame | pd.Series):
+        own, rows = values.index, data.index
+        if len(own) == len(rows) and not own.equals(rows) and own.isin(rows).all():
+            raise ValueError(
+                f"{setting(name)} has the data's index in another order. To match them by label, "
+                "give values.loc[data.index]; by position, values.to_numpy()"
+            )
+    return values
+
+
 def set_aside(
     source: Source, weighting: Weighting, reading: Reading
 ) -> tuple[Source, dict[str, Any]]:
@@ -117,4 +130,6 @@ def set_aside(
         rest = frame.drop(columns=[column for column in columns.values() if column not in ids])
         source = source._replace(content=rest)
         given |= {name: frame[column] for name, column in columns.items()}
-    return source, {name: as_pandas(values) for name, values in given.items() if values is not None}
+    return source, {
+        name: in_step(name, own, frame) for name, own in given.items() if own is not None
+    }

@@ -99,6 +99,8 @@ def asked(rules: pd.DataFrame) -> list[str]:
         for name, text in _BOUNDED.items()
         if name in constraints
     )
+    if rules.attrs.get("select") == "contrasts" and constraints.keys() & {*_SHARES, "min_lift"}:
+        told.append("Those limits hold where a rule is the stronger, not where it is the weaker.")
     if rules.attrs.get("select") == "front":
         sure = (
             "No other rule beats them"

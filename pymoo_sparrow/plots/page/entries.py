@@ -91,12 +91,13 @@ class Listing:
         rule = entry.rule
         if wording.has_mean(rule):
             means = {"there": rule["mean"], "elsewhere": rule["mean_elsewhere"]}
+            texts = wording.told_apart(*means.values())
             every = self.rules[["mean", "mean_elsewhere"]].to_numpy(float)
             ends = np.append(every[np.isfinite(every)], 0)
             low, unit = ends.min(), 100 / (np.ptp(ends) or 1)
             return [
-                Bar(label, wording.quantity(x), abs(x) * unit, (min(x, 0) - low) * unit)
-                for label, x in means.items()
+                Bar(label, text, abs(x) * unit, (min(x, 0) - low) * unit)
+                for (label, x), text in zip(means.items(), texts, strict=True)
             ]
         shares = {"there": rule["confidence"], "overall": rule["base rate"]}
         if "confidence_elsewhere" in rule:

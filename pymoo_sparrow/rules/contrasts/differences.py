@@ -9,9 +9,10 @@ round, said of the rows that have its sides and of those that lack them.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlog1py, xlogy
+from scipy.special import betaln, xlog1py, xlogy
 
 from pymoo_sparrow.data.counting.transactions import Transactions
+from pymoo_sparrow.rules.contrasts.groups import Groups
 from pymoo_sparrow.rules.model.fisher import log_p_values
 from pymoo_sparrow.rules.testing.screening import deviance_of, log_p_of
 
@@ -23,12 +24,18 @@ _TRIED = 4  # of a rule's groups, those in which its confidence differs most
 
 class Contrast(NamedTuple):
     log_p: float
-    group: int
+    group: np.ndarray  # which classes are in it
     is_stronger: bool  # in the group, or else elsewhere
+
+    price: float = 0.0  # for having been picked from all the sets of so many classes
+
+    @property
+    def strong(self) -> np.ndarray:
+        return self.group == self.is_stronger
 
     @property
     def merit(self) -> float:
-        return -self.log_p * (1 if self.is_stronger else PREFERRING_STRONG)
+        return -(self.log_p + self.price) * (1 if self.is_stronger else PREFERRING_STRONG)
 
 
 def tables_by_class(
@@ -90,32 +97,53 @@ def design_effect(
     return max(float(by_unit @ by_unit / (scores @ scores)), 1.0)
 
 
+def _excesses(inside: np.ndarray, tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For groups with these hits and antecedents: the hits beyond chance, and their z squared."""
+    c, a = tables[:, :2].sum(axis=0).astype(float)
+    excess, share = inside[:, 0] - inside[:, 1] * c / max(a, 1), c / max(a, 1)
+    variance = inside[:, 1] * (1 - inside[:, 1] / max(a, 1)) * share * (1 - share)
+    return excess, excess**2 / np.maximum(variance, 1e-9)
+
+
+def _likeliest_set(tables: np.ndarray) -> tuple[np.ndarray, float]:
+    """The smaller side of the best split by confidence, with several classes on each; its price."""
+    n_classes, (c, a) = len(tables), tables[:, :2].sum(axis=0)
+    order = np.argsort(-(tables[:, 0] + c / max(a, 1)) / (tables[:, 1] + 1), kind="stable")
+    sizes = np.arange(2, n_classes - 1)
+    prices = -betaln(sizes + 1, n_classes - sizes + 1) - np.log(n_classes + 1)
+    z_squared = _excesses(tables[order].cumsum(axis=0)[sizes - 1], tables)[1]
+    best = int((z_squared / 2 - prices).argmax())
+    is_strong = np.isin(np.arange(n_classes), order[: sizes[best]])
+    return is_strong == (2 * sizes[best] <= n_classes), float(prices[best])
+
+
 def likeliest_contrasts(
-    tables: np.ndarray, members: np.ndarray, log_level: float
+    tables: np.ndarray, groups: Groups, members: np.ndarray, log_level: float
 ) -> list[Contrast]:
-    """The groups in which the confidence alone differs at this level, the clearest first."""
-    inside, (c, a) = members @ tables[:, :2], tables[:, :2].sum(axis=0)
-    excess = inside[:, 0] - inside[:, 1] * c / max(a, 1)
-    z_squared = excess**2 / np.maximum(inside[:, 1] * (a - inside[:, 1]), 1)
+    """The groups in which the confidence alone differs at this level."""
+    excess, z_squared = _excesses(members @ tables[:, :2], tables)
     # A group whose complement is one too is told from its stronger side.
-    has_complement = members[:, 0] | members[:, -1] if len(members) != members.shape[1] else False
-    z_squared[(excess < 0) & (has_complement | (len(members) == 2))] = 0
+    has_complement = members[:, 0] | members[:, -1] if groups.in_order else len(members) == 2
+    z_squared[(excess < 0) & has_complement] = 0
     z_squared[excess < 0] *= PREFERRING_STRONG
-    tried = np.argsort(-z_squared, kind="stable")[:_TRIED]
-    tried = tried[z_squared[tried] > 0]
-    strong = np.where(excess[tried, None] > 0, inside[tried], [c, a] - inside[tried])
-    log_p = log_p_values(np.column_stack((strong, np.tile([c, a], (len(tried), 1)))))
-    found = map(Contrast, log_p.tolist(), tried.tolist(), (excess[tried] > 0).tolist())
-    return sorted(one for one in found if one.log_p <= log_level)
+    best = np.argsort(-z_squared, kind="stable")[:_TRIED]
+    tried = [(members[k], 0.0) for k in best if z_squared[k] > 0]
+    if not groups.in_order and len(tables) > 3:
+        tried.append(_likeliest_set(tables))
+    found, (c, a) = [], tables[:, :2].sum(axis=0)
+    for group, price in tried:
+        is_stronger = bool(_excesses(tables[group].sum(axis=0)[None], tables)[0][0] > 0)
+        strong = tables[group == is_stronger, :2].sum(axis=0)
+        log_p = float(log_p_values(np.array([[*strong, c, a]]))[0])
+        if log_p + price <= log_level:
+            found.append(Contrast(log_p, group, is_stronger, price))
+    return found
 
 
-def confirmed(
-    contrast: Contrast, tables: np.ndarray, members: np.ndarray, effect: float
-) -> Contrast:
+def confirmed(contrast: Contrast, tables: np.ndarray, effect: float) -> Contrast:
     """With the least favourable of its tests, allowing for a design effect."""
-    is_strong = members[contrast.group] == contrast.is_stronger
     c, a, b, n = tables.T
     forms = tables, tables[:, [0, 2, 1, 3]], np.column_stack((n - a - b + c, n - b, n - a, n))
-    deviances = [ratio_deviance(own[is_strong], own[~is_strong]) for own in forms]
+    deviances = [ratio_deviance(own[contrast.strong], own[~contrast.strong]) for own in forms]
     least = np.min([*deviances, deviance_of(np.array(contrast.log_p))])
     return contrast._replace(log_p=float(log_p_of(least / effect)))

@@ -14,6 +14,7 @@ from pymoo_sparrow.options.rules import Effort
 from pymoo_sparrow.rules.contrasts import differences
 from pymoo_sparrow.rules.contrasts.differences import Contrast
 from pymoo_sparrow.rules.contrasts.groups import Groups
+from pymoo_sparrow.rules.contrasts.mixtures import is_mixture
 from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.findings.forms import says_absence
 from pymoo_sparrow.rules.findings.prices import item_prices, prices_of
@@ -25,7 +26,6 @@ from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.table.building import measure_columns, rule_table
 
 _FEWEST_ROWS = 10  # of a class that is searched by itself
-_THRESHOLDS = ("min_support", "max_support", "min_confidence", "min_lift")
 
 
 class _Found(NamedTuple):
@@ -34,15 +34,21 @@ class _Found(NamedTuple):
     elsewhere: np.ndarray  # the rule's table there
 
 
+def _items_of(rules: RuleSet, k: int) -> list[int]:
+    return [item for item in rules.items[k].tolist() if item >= 0]
+
+
 class Contrasts:
     def __init__(self, space: RuleSpace, groups: Groups) -> None:
         self.space, self.data, self.groups = space, space.data, groups
         self.members, self.finished = groups.members(), True
+        self.blind: list[list[int]] = []  # the rules of all the rows
 
     def _candidates(self, rows: np.ndarray, effort: Effort) -> RuleSet:
         """The rules of these rows' models, and those of two items turned round."""
-        wanted = self.space.constraints
-        loose = replace(wanted, **{name: getattr(type(wanted), name) for name in _THRESHOLDS})
+        loose = replace(
+            self.space.constraints, min_support=0, max_support=1, min_confidence=0, min_lift=0
+        )
         found = find(self.space.on_rows(rows, loose), replace(effort, progress=False))
         if found.interrupted:
             raise KeyboardInterrupt
@@ -64,9 +70,8 @@ class Contrasts:
                 report("finding each group's rules (Ctrl-C stops)", k / len(parts))
                 found.append(self._candidates(rows, effort))
         rules, limits = RuleSet.join(found), self.space.limits
-        firsts = np.array(
-            sorted({key: k for k, key in [*enumerate(rules.spellings())][::-1]}.values()), int
-        )
+        firsts = np.flatnonzero(~pd.Series(rules.spellings(), dtype=object).duplicated())
+        self.blind = [_items_of(found[0], k) for k in range(found[0].size)]
         rules, is_blind = rules.take(firsts), firsts < found[0].size
         n_outcomes = len(np.unique(limits.column_of[limits.role & CONSEQUENT > 0]))
         prices = prices_of(self.space, n_outcomes)
@@ -86,30 +91,26 @@ class Contrasts:
         return max(gaps) <= 0 and is_common and c * n > a * b
 
     def _tested(self, rules: RuleSet, log_levels: np.ndarray) -> Iterator[_Found]:
-        classes, members = self.groups.classes, self.members
-        sizes = np.bincount(classes[classes >= 0], minlength=members.shape[1])
+        classes, known = self.groups.classes, self.groups.classes >= 0
+        sizes = np.bincount(classes[known], minlength=self.members.shape[1])
         for k, (rule, level) in enumerate(zip(rules.itemsets(), log_levels, strict=True)):
             tables, passed = differences.tables_by_class(self.data, rule, classes, len(sizes)), []
-            for contrast in differences.likeliest_contrasts(tables, members, level):
-                own = members[contrast.group]
-                strong = own == contrast.is_stronger
-                if self._meets_thresholds(tables[strong].sum(axis=0), sizes[strong].sum()):
-                    effect = differences.design_effect(self.data, rule, own[classes], classes >= 0)
-                    contrast = differences.confirmed(contrast, tables, members, effect)
-                    passed += [_Found(contrast, k, tables[~own].sum(axis=0))] * bool(
-                        contrast.log_p <= level
-                    )
+            for one in differences.likeliest_contrasts(tables, self.groups, self.members, level):
+                if self._meets_thresholds(tables[one.strong].sum(axis=0), sizes[one.strong].sum()):
+                    effect = differences.design_effect(self.data, rule, one.group[classes], known)
+                    one = differences.confirmed(one, tables, effect)
+                    if one.log_p + one.price <= level:
+                        passed.append(one)
             if passed:
-                yield max(passed, key=lambda one: one.contrast.merit)
+                best, items = max(passed, key=lambda one: one.merit), _items_of(rules, k)
+                if not is_mixture(self.data, items, self.blind, best.group[classes], known):
+                    yield _Found(best, k, tables[~best.group].sum(axis=0))
 
     def _told_once(self, rules: RuleSet, found: list[_Found]) -> list[_Found]:
         """A link between two columns or items is told once for the classes in which it differs."""
 
-        def items_of(one: _Found) -> list[int]:
-            return [item for item in rules.items[one.rule].tolist() if item >= 0]
-
         def merit(one: _Found) -> tuple[float, ...]:
-            items = items_of(one)
+            items = _items_of(rules, one.rule)
             return (
                 len(items),
                 sum(says_absence(self.data, item) for item in items),
@@ -118,8 +119,9 @@ class Contrasts:
 
         kept, told = [], dict[frozenset[int], np.ndarray]()
         for one in sorted(found, key=merit):
-            *left, right = self.space.limits.column_of[plain_item(np.array(items_of(one)))].tolist()
-            links, own = [frozenset((x, right)) for x in left], self.members[one.contrast.group]
+            items = np.array(_items_of(rules, one.rule))
+            *left, right = self.space.limits.column_of[plain_item(items)].tolist()
+            links, own = [frozenset((x, right)) for x in left], one.contrast.group
             own = own | (len(own) == 2)  # of two groups, each tells of the other too
             if not any((told[link] & own).any() for link in links if link in told):
                 kept.append(one)
@@ -132,17 +134,17 @@ class Contrasts:
         found = self._told_once(rules, list(self._tested(rules, log_levels)))
         rules = rules.take(np.array([one.rule for one in found], int)).counted(self.data.store)
         table = rule_table(self.space, rules, more)
-        of_rule = np.array([one.contrast.group for one in found], int)
-        for group in np.unique(of_rule):
-            inside = np.append(self.members[group], False)[self.groups.classes]
-            own, places = self.data.take(np.flatnonzero(inside)), np.flatnonzero(of_rule == group)
+        of_rule = np.array([one.contrast.group for one in found], bool)
+        for group in np.unique(of_rule, axis=0) if found else ():
+            own = self.data.take(np.flatnonzero(np.append(group, False)[self.groups.classes]))
+            places = np.flatnonzero((of_rule == group).all(axis=1))
             counted = rules.take(places).counted(own.store)
             for name, values in measure_columns(own, counted, more, skips_blanks=True).items():
                 table.loc[places, name] = values
         c, a, b, n = np.array([one.elsewhere for one in found], float).reshape(-1, 4).T
         table["p_value"] = np.exp([one.contrast.log_p for one in found])
         table["group"] = pd.Series(
-            [self.groups.label(self.members[k]) for k in of_rule], dtype=object
+            list(map(self.groups.label, of_rule)), dtype=object
         ).infer_objects()
         with np.errstate(invalid="ignore"):
             return table.assign(

@@ -20,7 +20,7 @@ _FEW_NUMBERS, _RANGES = 16, 5
 
 
 class Groups(NamedTuple):
-    """Rows fall into classes. A group is one of them or, if they are in order, a run of them."""
+    """Rows fall into classes. A group is some of them: a run, if they are in order."""
 
     name: str
     classes: np.ndarray  # by row; -1 for a blank
@@ -28,14 +28,15 @@ class Groups(NamedTuple):
     in_order: bool
 
     @classmethod
-    def of(cls, values: pd.Series, period: str | None, reading: Reading) -> Self:
+    def of(cls, values: pd.Series, period: str | None, reading: Reading, are_codes: bool) -> Self:
         name = "group" if values.name is None else str(values.name)
         column = meant_column(name, values, reading)
-        if isinstance(column.type, Dates):
+        if isinstance(column.type, Dates) and not are_codes:
             return cls(name, *_periods(column, period), in_order=True)
         if period is not None:
             raise ValueError(f"{setting('period', period)} needs dates, but {name} holds none")
-        if column.ordered and len(column.levels) > _FEW_NUMBERS and not is_code(column):
+        is_quantity = column.ordered and not (are_codes or is_code(column))
+        if is_quantity and len(column.levels) > _FEW_NUMBERS:
             ranges = bins.equal_frequency(column, _RANGES)
             of_level = np.arange(len(ranges)).repeat([len(one.places(column)) for one in ranges])
             return cls(name, recode(column.codes, of_level), list(ranges), in_order=True)
@@ -66,6 +67,8 @@ class Groups(NamedTuple):
             yield np.flatnonzero(self.classes >= n_classes // 2)
 
     def label(self, members: np.ndarray) -> Any:
+        if not self.in_order and members.sum() > 1:
+            return ", ".join(str(self.labels[k]) for k in np.flatnonzero(members))
         first, last = (self.labels[k] for k in np.flatnonzero(members)[[0, -1]])
         if isinstance(first, Interval):
             return bins.between(first.column, first.low, last.high).label()

@@ -17,7 +17,7 @@ from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.rules import Answer, Applying
 from pymoo_sparrow.rules.model.measures import resolve
 from pymoo_sparrow.rules.model.ruleset import RuleSet
-from pymoo_sparrow.rules.table.building import MEANS, basis_of, measure_columns
+from pymoo_sparrow.rules.table.building import MEANS, add_notes, basis_of, measure_columns
 from pymoo_sparrow.rules.table.storage import INPUTS, SIDES, load_rules
 
 # What a rule table says of its items, which holds for any data.
@@ -144,5 +144,7 @@ def score_rules(
     }
     table.attrs |= {name: rules.attrs[name] for name in _ABOUT_ITEMS if name in rules.attrs}
     table.attrs["basis"] = basis_of(scored)
+    if "confidence_elsewhere" in rules:
+        add_notes(table, ["These contrasts were scored on all the rows, not group by group."])
     table.attrs |= inputs_of(rules, scored)
     return table

@@ -50,6 +50,14 @@ def quantity(value: float) -> str:
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """Two quantities, with as many digits as it takes."""
+    if quantity(one) != quantity(other) or one == other:
+        return quantity(one), quantity(other)
+    digits = next(k for k in range(5, 18) if f"{one:.{k}g}" != f"{other:.{k}g}")
+    return f"{one:,.{digits}g}", f"{other:,.{digits}g}"
+
+
 def rough_percent(share: float) -> str:
     """Whole, where that hides nothing."""
     return f"{share:.0%}" if 0.095 <= share < 0.995 else percent(share)
@@ -132,10 +140,10 @@ def phrases(rule: Mapping[Any, Any], about: Mapping[Any, Any]) -> list[str]:
         return ["Nothing is known of ", right, " where " if as_clauses else " with ", left, "."]
     if has_mean(rule):
         name = printable(column_of(next(iter(sides[1]))))
-        there, elsewhere = quantity(rule["mean"]), quantity(rule["mean_elsewhere"])
+        there, elsewhere = told_apart(rule["mean"], rule["mean_elsewhere"])
         return ["", name, f" averages {there} where ", left, f", against {elsewhere} elsewhere."]
-    share, against = _compared(rule, word)
     word += " (by weight)" * bool(about.get("basis", {}).get("weighed_by"))
+    share, against = _compared(rule, word)
     place = f"For {group_words(rule, about)}, " if "confidence_elsewhere" in rule else ""
     if as_clauses:
         right = right if place else re.sub("^there is ", "There is ", right)
@@ -156,7 +164,8 @@ def evidence(rule: Mapping[Any, Any], about: Mapping[Any, Any]) -> str:
         return f"The rule matches {count:,.0f} {word}."
     n_met = round(count / rule["confidence"])
     if has_mean(rule):
-        return f"That is the average of {n_met:,} {word}."
+        ending = side_words(rule["consequents"])
+        return f"That is the average of {n_met:,} {word}. In {count:,.0f} of them, {ending}."
     times = f", or {rule['lift']:,.{1 + (rule['lift'] < 1.1)}f} times the usual rate"
     is_plain = "confidence_elsewhere" not in rule and rule["lift"] > 0
     return f"That is {count:,.0f} of {n_met:,} {word}{times * is_plain}."

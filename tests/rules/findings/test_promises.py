@@ -174,9 +174,9 @@ def test_ctrl_c_before_the_first_finding_is_passed_on(monkeypatch, data):
 def test_giant_identical_baskets_keep_to_the_budget(monkeypatch):
     real, work = finding.tell, []
 
-    def counted(explainer):
+    def counted(explainer, *rest):
         work.append(explainer.work / WORK_UNIT)
-        return real(explainer)
+        return real(explainer, *rest)
 
     monkeypatch.setattr(finding, "tell", counted)
     rules = mine_rules([list(range(5000))] * 20 + [["a"]] * 20, max_work=1, n_jobs=1)

@@ -1,5 +1,7 @@
 """Rules whose strength differs between groups, and those that only seem to."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from click.testing import CliRunner
 from scipy.optimize import minimize
 from scipy.stats import binom
 
-from pymoo_sparrow import NoRulesWarning, contrast_rules, load_rules
+from pymoo_sparrow import NoRulesWarning, contrast_rules, load_rules, score_rules
 from pymoo_sparrow.cli import main
 from pymoo_sparrow.rules.contrasts.differences import ratio_deviance
 
@@ -39,7 +41,7 @@ def shop(seed, where=lambda frame: frame["region"] == "north", as_table=False):
 
 def linked(rules):
     sides = rules["antecedents"].combine(rules["consequents"], frozenset.union)
-    return [{item.partition("=")[0] for item in items} for items in sides]
+    return [{re.split("=| [<>]", item)[0] for item in items} for items in sides]
 
 
 @pytest.mark.parametrize("as_table", [False, True])
@@ -173,3 +175,46 @@ def test_no_contrast_is_an_empty_table_that_says_so():
     with pytest.warns(NoRulesWarning, match="none differs by region"):
         rules = contrast_rules(shop(0, lambda frame: False), by="region", ignore="day", alpha=0.001)
     assert rules.empty and {"group", "confidence_elsewhere"} <= set(rules)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_another_mix_of_rows_is_no_contrast(seed):
+    rng = np.random.default_rng(seed)
+    site = rng.integers(2, size=4000)
+    age = rng.normal(45, 8 + 10 * site).round()
+    ill = np.where(rng.random(4000) < 1 / (1 + np.exp((50 - age) / 8)), "p", "q")
+    a, b = rng.random(4000) < 0.4, rng.random(4000) < 0.1 + 0.7 * site
+    c = rng.random(4000) < np.where(a & b, 0.85, 0.05)
+    assert contrast_rules(pd.DataFrame({"age": age, "ill": ill}), by=site).empty
+    assert contrast_rules(pd.DataFrame({"a": a, "b": b, "c": c}), by=site, target="c").empty
+    ill = np.where(rng.random(4000) < np.where((age > 50) & (site == 1), 0.8, 0.2), "p", "q")
+    assert linked(contrast_rules(pd.DataFrame({"age": age, "ill": ill}), by=site)) == [
+        {"age", "ill"}
+    ]
+
+
+def test_a_rule_that_holds_in_half_of_the_groups_names_them_all():
+    site = np.random.default_rng(9).choice(list("ABCDEF"), N)
+    frame = shop(0, lambda frame: np.isin(site, list("ACF"))).drop(columns=["day", "region"])
+    rules = contrast_rules(frame, by=site)
+    assert linked(rules) == [{"tea", "jam"}] and rules["group"][0] == "A, C, F"
+
+
+def test_other_options_may_name_the_column_of_groups():
+    frame = shop(0, lambda frame: frame.index % 20 == 7).drop(columns=["day", "region"])
+    frame["store"] = 3 * (frame.index % 20)
+    assert contrast_rules(frame, ["store"], categorical="store", keep="store")["group"][0] == 21
+
+
+def test_a_series_in_another_order_is_refused():
+    frame = shop(0).drop(columns="day")
+    shuffled = frame.drop(columns="region").sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match="index in another order"):
+        contrast_rules(shuffled, by=frame["region"])
+    with pytest.raises(ValueError, match="index in another order"):
+        score_rules([({"tea"}, {"jam"})], shuffled, weights=frame["ham"] + 1)
+
+
+def test_scoring_says_that_it_pools_the_groups():
+    frame = shop(0).drop(columns="day")
+    assert "not group by" in score_rules(contrast_rules(frame, "region"), frame).attrs["notes"][-1]

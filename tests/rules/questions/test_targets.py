@@ -177,3 +177,43 @@ def test_a_constant_target_is_named():
     assert (
         "on every row" in mine_rules(houses(0).assign(sold="yes"), target="sold").attrs["summary"]
     )
+
+
+def rents(seed=0, n_rows=4000):
+    rng = np.random.default_rng(seed)
+    a, b = rng.random((2, n_rows)) < 0.4
+    rent = rng.normal(900 + 100 * a + 100 * b, 60).round()
+    return pd.DataFrame({"a": np.where(a, "p", "q"), "b": np.where(b, "p", "q"), "rent": rent})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("rent ≥ 990", "rent >= 990"), ("990 <= rent", "rent >= 990"), ("rent == 990", "rent=990")],
+)
+def test_a_condition_may_be_spelled_in_other_ways(typed, meant):
+    assert mine_rules(rents(), target=typed, alpha=None)["consequents"][0] == {meant}
+
+
+def test_weighted_scores_have_weighted_means():
+    frame = rents()
+    weights = np.where(frame["rent"] > 1000, 10, 1)
+    rule = score_rules(mine_rules(frame, target="rent"), frame, weights=weights).iloc[0]
+    name, value = min(rule["antecedents"]).split("=")
+    means = [
+        np.average(frame["rent"][rows], weights=weights[rows])
+        for rows in (frame[name] == value, frame[name] != value)
+    ]
+    assert [rule["mean"], rule["mean_elsewhere"]] == pytest.approx(means)
+
+
+def test_shifts_are_sought_within_the_thresholds():
+    rules = mine_rules(rents(), target="rent", min_confidence=0.9, max_support=0.2)
+    assert {"a=p", "b=p"} in list(rules["antecedents"])
+
+
+@pytest.mark.filterwarnings("ignore::pymoo_sparrow.NoRulesWarning")
+def test_a_consequent_never_contradicts_its_mean():
+    rng = np.random.default_rng(0)
+    plan = rng.random(20_000) < 0.5
+    y = rng.normal(100 - 5 * plan, 10) + 5000 * (plan & (rng.random(20_000) < 0.006))
+    assert mine_rules(pd.DataFrame({"plan": plan, "y": y}), target="y", alpha=0.001).empty

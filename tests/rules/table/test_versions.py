@@ -113,9 +113,14 @@ STORED = {
     conditions.InBasket("Red", True): {"kind": "in basket", "item": "Red", "exact": True},
     conditions.NotInBasket(("a", 1), False): {"kind": "not in basket", "item": ["a", 1]},
     conditions.MaybeNegated("not x"): {"kind": "maybe negated", "text": "not x"},
+    conditions.InCategory("fruit", False, ("fig", 2)): {
+        "kind": "in category",
+        "item": "fruit",
+        "members": ["fig", 2],
+    },
 }
 LABELS = ["c=a", "not c=b", "1 < v <= 2.5", "d >= 2020-01-01", "v is low", "Red"]
-LABELS += ["not ('a', 1)", "not x"]
+LABELS += ["not ('a', 1)", "not x", "fruit"]
 DEFINITIONS = [{label: stored} for label, stored in zip(LABELS, STORED.values(), strict=True)]
 RULES = pd.DataFrame(
     {"antecedents": [{Label(one)} for one in STORED], "consequents": [{7}] * len(STORED)}

@@ -25,6 +25,7 @@ _MOST_BLANK_COLUMNS = 12  # whose blanks are terms of every model
 _MOST_ROUNDS = 3 * MOST_RULES
 # A rule that leads the others by less than this is taken only after a fresh search.
 _STILL_PROMISING = 0.5
+_BOUNDS = {"min_support", "max_support", "min_confidence", "min_lift"}
 _CELL_COST = 1  # measured nanoseconds for a row of a term, in a test
 
 
@@ -48,7 +49,7 @@ class Shifts:
         given = np.array([np.ones(data.n_rows), *(blank for blank in blanks if blank.any())])
         self.start = self.model = Regression(_tamed(data.quantities[column]), given, data.units)
         self.held: list[Antecedent] = []
-        self._work = 0
+        self._work, self._is_bounded = 0, not _BOUNDS.isdisjoint(space.constraints.given())
 
     @property
     def work(self) -> int:
@@ -63,6 +64,11 @@ class Shifts:
         worth = self.model.worth_of(held)
         self._work += 2 * _CELL_COST * self.model.terms.size
         if worth.deviance < self._price(items):
+            return 0.0
+        if (
+            self._is_bounded
+            and self._consequent(*self._most_readable(items, worth.shift > 0)) is None
+        ):
             return 0.0
         for parent, part in self.subgroups.parents_of(items):
             if parent:
@@ -134,6 +140,12 @@ class Shifts:
         ends = (n_steps - size, n_steps) if raises else (0, size)
         return column.item(*ends) if z.max() > 0 else None
 
+    def _raw_shift(self, items: Antecedent) -> float:
+        """Of the means that are told, which outliers may turn against the clipped ones."""
+        itemsets = np.array([items])
+        there, elsewhere = self.data.store.mean_known(itemsets, itemsets, self.column)[0]
+        return float(there - elsewhere)
+
     def rules(self) -> RuleSet:
         """Those that are true on their face, the most informative first."""
         found, first = [], len(self.start.terms)
@@ -141,7 +153,7 @@ class Shifts:
         for items, worth in zip(held, self.model.worths(first), strict=False):
             face = self.start.worth_of(self.data.holds(items))
             is_plain = face.deviance >= deviance_of(np.log(self.whole.constraints.alpha or 1))
-            if is_plain and face.shift * worth.shift > 0:
+            if is_plain and min(face.shift * worth.shift, face.shift * self._raw_shift(items)) > 0:
                 items, raises = self._most_readable(items, face.shift > 0)
                 if (consequent := self._consequent(items, raises)) is not None:
                     found.append((face.explained * worth.explained, items, consequent, raises))
