@@ -1,14 +1,17 @@
 """InvariantSSA and ModularPSO on BBOB, and InvariantSSA beside NSGA-II on WFG and DTLZ."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.cmaes import CMAES
 from pymoo.algorithms.soo.nonconvex.de import DE
 from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.problems import get_problem
 
-from experiments.common import Bench
+from experiments.common import Bench, timed
 from problems.bbob import BBOB, share_of_targets
 from pymoo_sparrow import AWSSA, InvariantSSA, ModularPSO, compare
 
@@ -16,6 +19,32 @@ from pymoo_sparrow import AWSSA, InvariantSSA, ModularPSO, compare
 # (DTLZ1: 7) and seeds 100-101. Nothing below uses those.
 INSTANCES = (1, 2)
 WFG_VARIABLES, DTLZ_VARIABLES = 16, 10
+
+
+def _by_pycma(function: Any, start: np.ndarray, budget: int) -> None:
+    import cma
+
+    options = {"maxfevals": budget, "bounds": [-5, 5], "seed": 1, "verbose": -9, "verb_log": 0}
+    cma.fmin2(function, start, 2.0, options, restarts=9)
+
+
+def _by_modcma(function: Any, start: np.ndarray, budget: int) -> None:
+    import modcma
+
+    np.random.seed(1)
+    modcma.fmin(function, start, budget)
+
+
+def _outside_pymoo(search: Any, problem: BBOB, budget: int) -> dict[str, float]:
+    values = []
+
+    def function(x: np.ndarray) -> float:
+        values.append(problem.function(np.ravel(x)))
+        return values[-1]
+
+    start = np.random.default_rng(1).uniform(-4, 4, problem.n_var)
+    seconds = timed(search, function, start, budget)[1]
+    return {"gap": np.nanmin(values[:budget]) - problem.pareto_front().min(), "seconds": seconds}
 
 
 def bbob(bench: Bench, n_jobs: int) -> None:
@@ -30,7 +59,11 @@ def bbob(bench: Bench, n_jobs: int) -> None:
     columns = {}
     for n_var, instances in [(10, INSTANCES), (30, INSTANCES[:1])][: 1 if bench.quick else 2]:
         posed = [BBOB(f, i, n_var) for f in range(1, 2 if bench.quick else 25) for i in instances]
-        runs = compare(posed, algorithms, 200 if bench.quick else 10_000, [1], n_jobs=n_jobs).runs
+        budget = 200 if bench.quick else 10_000
+        runs = compare(posed, algorithms, budget, [1], n_jobs=n_jobs).runs
+        for name, search in {"pycma": _by_pycma, "modcma": _by_modcma}.items():
+            own = Parallel(n_jobs)(delayed(_outside_pymoo)(search, one, budget) for one in posed)
+            runs = pd.concat([runs, pd.DataFrame(own).assign(algorithm=name)])
         by_algorithm = runs.assign(share=share_of_targets(runs["gap"])).groupby(
             "algorithm", sort=False
         )

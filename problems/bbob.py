@@ -23,14 +23,18 @@ class BBOB(Problem):
         super().__init__(n_var=n_var, xl=-5.0, xu=5.0)
         self.key = number, instance, n_var
 
+    @property
+    def function(self) -> Any:
+        return _function(*self.key)
+
     def name(self) -> str:
         return "bbob{}-{}".format(*self.key)
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        out["F"] = np.array(_function(*self.key)(X.tolist()))
+        out["F"] = np.array(self.function(X.tolist()))
 
     def _calc_pareto_front(self) -> np.ndarray:
-        return np.array([[_function(*self.key).optimum.y]])
+        return np.array([[self.function.optimum.y]])
 
 
 def share_of_targets(gaps: Any) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The adaptive Weibull sparrow search. Equation numbers are those of Hu & Wang (2024)."""
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -96,6 +96,8 @@ class AWSSA(SSA):
     >>> minimize(get_problem("zdt1"), AWSSA(), ("n_gen", 50), seed=1).F.shape[1]
     2
     """
+
+    tunable: ClassVar = {"weibull_scale": (0.2, 4.0)}
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ It follows the authors' code where that differs from their paper: see docs/algor
 """
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -86,6 +86,8 @@ class SMA(Swarm):
     >>> minimize(get_problem("ackley"), SMA(), ("n_gen", 200), seed=1).F < 1e-6
     array([ True])
     """
+
+    tunable: ClassVar = {"restart_rate": (0.0, 0.1)}
 
     def __init__(
         self,

@@ -5,7 +5,8 @@ as arguments, because AWSSA draws them differently.
 """
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -123,6 +124,11 @@ class SSA(Swarm):
     """
 
     greedy = True
+    tunable: ClassVar = {
+        "safety_threshold": (0.5, 1.0),
+        "producer_share": (0.1, 0.7),
+        "scout_share": (0.05, 0.4),
+    }
 
     def __init__(
         self,
@@ -162,38 +168,61 @@ class SSA(Swarm):
     def _cost(self) -> float:
         return self.pop_size + self._birds(self.scout_share)
 
-    def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
-        producers = self.everyone[: self._birds(self.producer_share)]
-        if self.n_batches == 1:
-            birds, trials = self._follow_and_scout(
-                len(producers), self.elite.points.X, self.elite.points.X
-            )
-            return np.concatenate((producers, birds)), np.concatenate(
-                (self._produce(len(producers)), trials)
-            )
-        if batch == 0:
-            return producers, self._produce(len(producers))
-        produced = self.trials[0]
-        row = best_row(produced.F, produced.cv)
-        return self._follow_and_scout(len(producers), produced.X[row : row + 1], self.flock.X[:1])
+    def produce(self, birds: np.ndarray) -> np.ndarray:
+        """The producers' move (equation 3). Override it for a variant.
 
-    def _produce(self, n: int) -> np.ndarray:
-        """Equation 3."""
+        `birds` are rows of `self.flock.X`, which is sorted best first. Return a trial for each.
+        """
         if self.random_state.random() < self.safety_threshold:
-            return self.flock.X[:n] * self._multipliers(n)[:, None]
-        return self.flock.X[:n] + self._steps(n)[:, None]
+            return self.flock.X[birds] * self._multipliers(len(birds))[:, None]
+        return self.flock.X[birds] + self._steps(len(birds))[:, None]
+
+    def follow(self, birds: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+        """The followers' move (equation 4), as for `produce`.
+
+        `leaders` has one row, the best producer's trial; on several objectives, the archive's.
+        """
+        return follow(self.stream, self.flock.X, birds, leaders, self._Q)
+
+    def scout(self, birds: np.ndarray, leaders: np.ndarray) -> np.ndarray:
+        """The scouts' move (equation 5), as for `produce`.
+
+        `leaders` has one row, the best position; on several objectives, the archive's.
+        """
+        trials = approach(self.stream, self.flock.X, birds, leaders, self._beta)
+        fitness, _ = self._fitness()
+        for k, bird in enumerate(birds.tolist()):
+            if fitness[bird] <= fitness[0]:
+                trials[k] = self._best_scout(fitness, bird)
+        return trials
+
+    def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
+        producers, best = self.everyone[: self._birds(self.producer_share)], self.elite.points.X
+        if self.n_batches == 1:
+            birds, trials = self._follow_and_scout(len(producers), best, best)
+            produced = self._trials_of(self.produce, producers)
+            return np.concatenate((producers, birds)), np.concatenate((produced, trials))
+        if batch == 0:
+            return producers, self._trials_of(self.produce, producers)
+        first = self.trials[0]
+        row = best_row(first.F, first.cv)
+        return self._follow_and_scout(len(producers), first.X[row : row + 1], self.flock.X[:1])
+
+    def _trials_of(self, move: Callable[..., Any], birds: np.ndarray, *more: Any) -> np.ndarray:
+        """A variant may return anything, and compiled code would not notice a wrong shape."""
+        trials, shape = np.array(move(birds, *more), float), (len(birds), self.problem.n_var)
+        if trials.shape != shape:
+            raise ValueError(f"{move.__name__} must return shape {shape}, got {trials.shape}")
+        return trials
 
     def _follow_and_scout(
         self, n_producers: int, leaders: np.ndarray, best: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        X, n_scouts = self.flock.X, self._birds(self.scout_share)
+        n_scouts = self._birds(self.scout_share)
         birds = cast_roles(self.stream, self.pop_size, n_producers, n_scouts)
-        scouts, n_followers = birds[-n_scouts:], len(birds) - n_scouts
-        steps = self._steps(n_followers + n_scouts * X.shape[1])
-        followed = follow(self.stream, X, birds[:n_followers], leaders, steps)
-        scouted = approach(self.stream, X, scouts, best, steps[n_followers:])
-        fitness, _ = self._fitness()
-        for k, bird in enumerate(scouts.tolist()):
-            if fitness[bird] <= fitness[0]:
-                scouted[k] = self._best_scout(fitness, bird)
+        n_followers = len(birds) - n_scouts
+        steps = self._steps(n_followers + n_scouts * self.problem.n_var)
+        self._Q, self._beta = steps[:n_followers], steps[n_followers:]
+        followed = self._trials_of(self.follow, birds[:n_followers], leaders)
+        scouted = self._trials_of(self.scout, birds[n_followers:], best)
         return birds, np.concatenate((followed, scouted))

@@ -4,7 +4,7 @@ It follows the authors' code where that differs from their paper: see docs/algor
 """
 
 import math
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -70,6 +70,8 @@ class WOA(Swarm):
     >>> minimize(get_problem("ackley"), WOA(), ("n_gen", 200), seed=1).F < 1e-6
     array([ True])
     """
+
+    tunable: ClassVar = {"spiral": (0.1, 3.0)}
 
     def __init__(
         self,

@@ -12,6 +12,9 @@ from pymoo.indicators.igd_plus import IGDPlus
 from pymoo.util.ref_dirs import get_reference_directions
 
 MARGIN = 1.1
+# Exact hypervolume takes time that is exponential in the objectives. Past these, it is estimated
+# along a fixed set of directions.
+_MOST_EXACT, _DIRECTIONS = 6, 2**15
 HIGHER_IS_BETTER = {"hypervolume": True, "hv_share": True, "igd_plus": False, "best": False}
 HIGHER_IS_BETTER |= {"gap": False, "seconds": False}
 
@@ -63,9 +66,10 @@ class Yardstick:
         return (F - self.ideal) / self.span
 
     def _hypervolume(self, F: np.ndarray) -> float:
-        if self.scaled:
-            return float(HV(ref_point=np.full(self.n_obj, MARGIN))(self._scale(F)))
-        return float(HV(ref_point=self.point)(F))
+        F, point = (self._scale(F), np.full(self.n_obj, MARGIN)) if self.scaled else (F, self.point)
+        if self.n_obj <= _MOST_EXACT:
+            return float(HV(ref_point=point)(F))
+        return float(moocore.hv_approx(F, ref=point, nsamples=_DIRECTIONS))
 
     def measure(self, F: np.ndarray) -> dict[str, float]:
         """With nothing feasible, each indicator has its worst value."""

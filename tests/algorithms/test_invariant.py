@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
+from pymoo.termination import get_termination
 
 from problems import get_problem
+from problems.families import Mixed, Noisy, Shifted, of_pymoo
 from pymoo_sparrow import InvariantSSA
 from tests.algorithms.seeds import SEEDS, median_of
 
@@ -67,4 +69,40 @@ def test_producers_restart_in_greater_numbers_and_the_flock_shrinks():
     done = minimize(
         get_problem("f9", shifted=True, n_var=4), InvariantSSA(), ("n_eval", 6000), seed=1
     )
-    assert done.algorithm.gaussian.n_samples >= 16 and len(done.pop) <= 7
+    assert done.algorithm.search.producers.n_birds >= 16 and len(done.pop) <= 7
+
+
+def test_the_flock_regrows_when_a_run_is_extended():
+    done = minimize(Shifted("sphere", 10, 0), InvariantSSA(pop_size=64), ("n_gen", 6), seed=1)
+    done.algorithm.termination = get_termination("n_gen", 1000)
+    for _ in range(100):
+        done.algorithm.next()
+    assert 56 <= len(done.algorithm.pop) <= 60
+
+
+@pytest.mark.parametrize(
+    ("problem", "budget", "limit"),
+    [
+        (Shifted("ellipsoid", 5, 7), 150, 1e-4),
+        (Shifted("ellipsoid", 10, 7, steps=10), 3000, 1e-9),
+        (Mixed("sphere", 3, 7), 2000, 1e-3),
+        (of_pymoo("g5"), 10_000, 5130),
+        (of_pymoo("g7"), 10_000, 24.6),
+    ],
+    ids=["tiny budget", "integers", "mixed", "equalities", "inequalities"],
+)
+def test_it_solves_each_family(problem, budget, limit):
+    assert median_of(np.min, problem, InvariantSSA(), ("n_eval", budget)) < limit
+
+
+def test_it_finds_a_narrow_feasible_front():
+    results = [minimize(of_pymoo("mw2"), InvariantSSA(), ("n_eval", 8000), seed=k) for k in SEEDS]
+    assert sum(res.F is not None and len(res.F) > 5 for res in results) >= 4
+
+
+def test_under_noise_it_returns_a_good_point_and_no_lucky_draw():
+    """The luckiest of these draws is about -3."""
+    problems = [Noisy("sphere", 5, seed, 1.0, 0.0) for seed in range(9)]
+    results = [minimize(one, InvariantSSA(), ("n_eval", 3000), seed=1) for one in problems]
+    truths = [one.true_values(res.X[None])[0] for one, res in zip(problems, results, strict=True)]
+    assert np.median(truths) < 0.3 and np.median([res.F[0] for res in results]) > -1

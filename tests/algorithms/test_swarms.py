@@ -13,6 +13,7 @@ from pymoo_sparrow import AWSSA, SMA, SSA, WOA, ParetoPSO
 from pymoo_sparrow._random import new_stream
 from pymoo_sparrow.algorithms import awssa, ssa
 from pymoo_sparrow.algorithms.swarm import selection
+from pymoo_sparrow.algorithms.swarm.spreading import _drop_in_turn
 from tests.algorithms.seeds import RandomSearch, median_of
 
 INF = np.inf
@@ -168,3 +169,27 @@ def test_compiling_does_not_use_up_a_time_limit():
     refunds = []
     minimize(get_problem("f1"), WOA(), ("time", 0.01), seed=1, callback=compile_something)
     assert refunds[0] > 0
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shift_based_density_drops_what_the_plain_loop_drops(seed):
+    F = np.random.default_rng(seed).integers(0, 1000, (30, 5)).astype(np.float32)
+    left, dropped = list(range(len(F))), []
+    while len(left) > 1:
+        gains = {
+            i: min((np.maximum(F[k] - F[i], 0) ** 2).sum() for k in left if k != i) for i in left
+        }
+        dropped.append(min(left[::-1], key=gains.get))
+        left.remove(dropped[-1])
+    assert _drop_in_turn(np.ascontiguousarray(F.T), 0).tolist() == left + dropped[::-1]
+
+
+@pytest.mark.parametrize("move", ["produce", "follow", "scout"])
+def test_a_variant_overrides_one_move(move):
+    def run(step):
+        variant = type("Variant", (SSA,), {move: step})
+        return minimize(get_problem("f1"), variant(), ("n_gen", 3), seed=1).F[0]
+
+    assert run(lambda self, birds, *leaders: 0 * self.flock.X[birds]) == 0
+    with pytest.raises(ValueError, match="must return shape"):
+        run(lambda self, birds, *leaders: self.flock.X[0])

@@ -183,10 +183,10 @@ class BinaryPSO(ModularPSO):
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)
-        if not (np.isin(self.lower, (0, -np.inf)) & np.isin(self.upper, (1, np.inf))).all():
+        ends = (problem.xl, 0), (problem.xu, 1)
+        if self.variables.names or not all(end is None or np.all(end == bit) for end, bit in ends):
             raise ValueError(
                 "BinaryPSO needs bits, with bounds 0 and 1; for rules, encoding='bits'"
             )
-        self.lower, self.upper = np.zeros(problem.n_var), np.ones(problem.n_var)
         if self.sampling is None and not hasattr(problem, "default_sampling"):
             self.sampling = BinaryRandomSampling()

@@ -1,5 +1,7 @@
 """pymoo's PSO with Pareto selection."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +12,10 @@ from pymoo.core.problem import Problem
 from pymoo.operators.sampling.lhs import LHS
 
 from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
-from pymoo_sparrow.algorithms.swarm.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import improves
+from pymoo_sparrow.algorithms.swarm.variables import Variables
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.swarms import Flock
 
@@ -63,38 +66,66 @@ class ParetoPSO(Plugin, PSO):
         self._asked: Population | None = None
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
-        if not np.isfinite(box(problem)).all():
+        self.variables = variables = Variables(problem)
+        if not np.isfinite(variables.upper - variables.lower).all():
             raise ValueError("ParetoPSO needs finite bounds, xl and xu, to limit its velocities")
-        super()._setup(problem, **kwargs)
+        sizes = {name: getattr(problem, name) for name in ("n_var", "n_ieq_constr", "n_eq_constr")}
+        self._box = Problem(xl=variables.lower, xu=variables.upper, **sizes)
+        self._real = Variables(self._box)
+        super()._setup(self._box, **kwargs)
         if problem.n_obj > 1:
             self.pertube_best = False
 
+    @contextmanager
+    def _in_real_coordinates(self) -> Iterator[None]:
+        """pymoo's moves read the bounds as arrays."""
+        problem = self.problem
+        self.problem = self._box if self.variables.names else problem
+        try:
+            yield
+        finally:
+            self.problem = problem
+
+    def _as_particles(self, pop: Population) -> Population:
+        if not self.variables.is_coded:
+            return pop
+        return Population([one.copy() for one in pop]).set(
+            "X", self.variables.encoded(pop.get("X"))
+        )
+
     def _initialize_infill(self) -> Population:
-        return first_population(self, self.sampling, fallback=LHS())
+        return first_population(self, self.variables, fallback=LHS())
 
     def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:
-        self.elite = ParetoArchive(Points.from_population(infills), self.archive_size)
-        self._dtype = infills.get("X").dtype
+        self.elite = ParetoArchive(
+            Points.from_population(infills, self.variables), self.archive_size
+        )
+        self.variables.dtype, self.pop = infills.get("X").dtype, self._as_particles(infills)
         super()._initialize_advance(infills=infills, **kwargs)
         self._forget("opt")
 
     def _infill(self) -> Population:
         if self._asked is None:
-            self._asked = super()._infill()
+            with self._in_real_coordinates():
+                self._asked = asked = super()._infill()
+            if self.variables.is_coded:
+                asked.set("X", self.variables.decoded(self.variables.snapped(asked.get("X"))))
         return self._asked
 
     def _advance(self, infills: Any = None, **kwargs: Any) -> None:
-        moved = in_asked_order(self._asked, infills)
-        new, old = Points.from_population(moved), Points.from_population(self.pop)
-        if moved is not self._asked:
-            moved.set("V", self._asked.get("V"))  # type: ignore[union-attr]
+        told = in_asked_order(self._asked, infills, self.variables)
+        if told is not self._asked:
+            told.set("V", self._asked.get("V"))  # type: ignore[union-attr]
+        moved = self._as_particles(told)
+        new, old = (Points.from_population(own, self._real) for own in (moved, self.pop))
         self.particles, self._asked = moved, None
         better = improves(new, old, self.random_state)
         self.pop[better] = moved[better]
         if self.elite.add(new):
             self._forget("opt")
         if self.adaptive:
-            self._adapt()
+            with self._in_real_coordinates():
+                self._adapt()
 
     def _social_best(self) -> Population:
         leaders = self.elite.points.X
@@ -106,4 +137,4 @@ class ParetoPSO(Plugin, PSO):
 
     @cached_property
     def opt(self) -> Population:
-        return self.elite.result().population(self._dtype)
+        return self.elite.result().population(self.variables)

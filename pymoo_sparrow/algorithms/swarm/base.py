@@ -12,14 +12,16 @@ from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import new_stream
 from pymoo_sparrow.algorithms.swarm import budget
 from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
-from pymoo_sparrow.algorithms.swarm.plugin import Plugin, box, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import (
     best_first,
     penalised,
+    relaxed,
     replace_members,
     thin,
 )
+from pymoo_sparrow.algorithms.swarm.variables import Variables
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.swarms import Flock
 
@@ -54,8 +56,8 @@ class Swarm(Plugin):
     greedy = False
     #: Batches of evaluations in a generation.
     n_batches = 1
-    #: The type in which the problem gets its variables, unless a repair changes it.
-    dtype: Any = float
+    #: The type in which the problem gets its variables, if that is not its own `vtype`.
+    dtype: Any = None
     #: How a full archive chooses what to keep.
     thinning = staticmethod(thin)
 
@@ -82,6 +84,11 @@ class Swarm(Plugin):
         """
         raise NotImplementedError
 
+    @property
+    def tolerance(self) -> float:
+        """The violation that pymoo's adaptive wrapper lets pass for now. The result is strict."""
+        return vars(self).get("config", {}).get("cv_eps", 0.0)
+
     def _cost(self) -> float:
         """Evaluations in a generation."""
         return self.pop_size
@@ -95,36 +102,37 @@ class Swarm(Plugin):
 
     @cached_property
     def pop(self) -> Population:
-        return self.flock.population(self._dtype)
+        return self.flock.population(self.variables)
 
     @cached_property
     def off(self) -> Population:
-        return Points.join(self.trials).population(self._dtype)
+        return Points.join(self.trials).population(self.variables)
 
     @cached_property
     def opt(self) -> Population:
-        return self.elite.result().population(self._dtype)
+        return self.elite.result().population(self.variables)
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
-        self.lower, self.upper = box(problem)
+        self.variables = Variables(problem, self.dtype)
+        self.lower, self.upper = self.variables.lower, self.variables.upper
         self.stream = new_stream(self.random_state)
         self.everyone = np.arange(0)
         self.trials: list[Points] = []
         self._members: list[np.ndarray] = []
         self._asked: Population | None = None
-        self._dtype = self.dtype
         wanted = {"F": 1, "G": problem.n_ieq_constr, "H": problem.n_eq_constr}
-        self._outputs = [name for name, size in wanted.items() if size]
+        is_wrapper = type(problem).do is not Problem.do  # which may need what it hides
+        self._outputs = [name for name, size in wanted.items() if size or is_wrapper]
 
     def _initialize_infill(self) -> Population:
-        return first_population(self, self.sampling)
+        return first_population(self, self.variables)
 
     def _initialize_advance(self, infills: Any = None, **kwargs: Any) -> None:
         if infills is None or len(infills) < 2:
             raise ValueError("tell() needs the evaluated individuals from ask()")
-        first = Points.from_population(infills)
+        first = Points.from_population(infills, self.variables)
         if self.repair is not None:
-            self._dtype = infills.get("X").dtype
+            self.variables.dtype = infills.get("X").dtype
         self._settle(first.take(best_first(first.F, first.cv)))
         self.elite = ParetoArchive(first, self.archive_size, self.thinning)
         bounds, extent = np.array([self.lower, self.upper]), [first.X.min(0), first.X.max(0)]
@@ -140,19 +148,23 @@ class Swarm(Plugin):
         while not finished:
             X = self._propose()
             out = self.problem.evaluate(
-                X, return_values_of=self._outputs, return_as_dictionary=True, algorithm=self
+                self.variables.decoded(X),
+                return_values_of=self._outputs,
+                return_as_dictionary=True,
+                algorithm=self,
             )
             self.evaluator.n_eval += len(X)
-            finished = self._accept(Points.from_output(X.astype(float, copy=False), out))
+            finished = self._accept(Points.from_output(X, out))
         self._finish_generation()
 
     def _infill(self) -> Population:
         if self._asked is None:
-            self._asked = Population.new(X=self._propose())
+            self._asked = Population.new(X=self.variables.decoded(self._propose()))
         return self._asked
 
     def _advance(self, infills: Any = None, **kwargs: Any) -> bool:
-        batch = Points.from_population(in_asked_order(self._asked, infills))
+        told = in_asked_order(self._asked, infills, self.variables)
+        batch = Points.from_population(told, self.variables)
         self._asked = None
         return self._accept(batch)
 
@@ -168,16 +180,17 @@ class Swarm(Plugin):
             members, X = members[: math.ceil(left)], X[: math.ceil(left)]
         _confine(X, self.flock.X, members, self.lower, self.upper)
         self._members.append(members)
-        X = X.astype(self.dtype, copy=False)
-        if self.repair is not None:
-            trials = Population.new(X=X)
-            X = self.repair(self.problem, trials, random_state=self.random_state).get("X")
-            self._dtype = X.dtype
-        return X
+        X = self.variables.snapped(X)
+        if self.repair is None:
+            return X
+        trials = Population.new(X=self.variables.decoded(X) if self.variables.is_coded else X)
+        X = self.repair(self.problem, trials, random_state=self.random_state).get("X")
+        self.variables.dtype = X.dtype
+        return self.variables.encoded(X)
 
     def _begin_generation(self) -> None:
         if "pop" in self.__dict__:
-            self._adopt(Points.from_population(self.pop))
+            self._adopt(Points.from_population(self.pop, self.variables))
         self.trials = []
         self.t, self.T = budget.schedule(self, self._cost(), self.max_iter)
 
@@ -195,20 +208,21 @@ class Swarm(Plugin):
         if len(self.trials) < self.n_batches and budget.evaluations_left(self) > 0:
             return False
         pool = Points.join([self.flock, *self.trials])
+        before = self.elite.points
         # On one objective the pool's best will do, which saves a call for each batch.
         for fresh in [pool] if self.problem.n_obj == 1 else self.trials:
-            if self.elite.add(fresh):
-                self._forget("opt")
+            self.elite.add(fresh)
         self._settle(pool.take(self._survivors(pool)))
         self._members = []
-        self._forget("pop", "off")
+        self._forget("pop", "off", *["opt"] * (self.elite.points is not before))
         return True
 
     def _survivors(self, pool: Points) -> np.ndarray:
         """The next flock's rows in `pool`, which is the flock followed by its trials."""
+        cv = relaxed(pool.cv, self.tolerance)
         if self.problem.n_obj == 1:
-            return replace_members(pool.F, pool.cv, np.concatenate(self._members), self.greedy)
-        return best_first(pool.F, pool.cv)[: self.pop_size]
+            return replace_members(pool.F, cv, np.concatenate(self._members), self.greedy)
+        return best_first(pool.F, cv)[: self.pop_size]
 
     def _settle(self, flock: Points) -> None:
         self.flock, self.pop_size = flock, len(flock.X)

@@ -1,19 +1,22 @@
 """What every algorithm here owes pymoo: strict keywords, output, a first population, ask/tell."""
 
 import inspect
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+from pymoo.constraints.adaptive import AdaptiveConstraintHandling
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.evaluator import Evaluator
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
+from pymoo.core.variable import Integer, Real
 from pymoo.operators.sampling.rnd import FloatRandomSampling
 from pymoo.util.display.multi import MultiObjectiveOutput
 from pymoo.util.display.single import SingleObjectiveOutput
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._clock import refunding_compilation
+from pymoo_sparrow.algorithms.swarm.variables import Variables
 
 _HOOKS = ("infill", "advance", "_infill", "_advance")
 
@@ -21,7 +24,11 @@ _HOOKS = ("infill", "advance", "_infill", "_advance")
 class Plugin(Algorithm):
     """An `Algorithm` that refuses what pymoo would let pass in silence."""
 
+    #: The options that are worth tuning, with their ranges. A subclass's add to these.
+    tunable: ClassVar[dict[str, tuple[float, float]]] = {"pop_size": (10, 100)}
+
     output: Any
+    problem: Any
     termination: Any
     is_initialized: bool
     start_time: float | None
@@ -31,6 +38,12 @@ class Plugin(Algorithm):
         known = {name for init in constructors if init for name in _parameters(init)}
         _checks.keywords(type(self).__name__, kwargs, known)
         super().__init__(**kwargs)
+        #: For pymoo's `HyperparameterProblem`. One that is given a value overrides its option.
+        self.hyperparameters = {
+            name: (Integer if isinstance(bounds[0], int) else Real)(bounds=bounds)
+            for cls in reversed(type(self).__mro__)
+            for name, bounds in vars(cls).get("tunable", {}).items()
+        }
 
     def setup(self, problem: Problem, **kwargs: Any) -> "Plugin":
         if self.is_initialized:
@@ -40,7 +53,14 @@ class Plugin(Algorithm):
         if self.output is None:
             self.output = SingleObjectiveOutput() if problem.n_obj == 1 else MultiObjectiveOutput()
         kwargs.setdefault("verbose", self.verbose)
-        return super().setup(problem, **kwargs)
+        for name, variable in self.hyperparameters.items():
+            if variable.value is not None:
+                setattr(self, name, variable.vtype(variable.value))
+        super().setup(problem, **kwargs)
+        # This wrapper's `_setup` does not call the wrapped one.
+        if isinstance(self, AdaptiveConstraintHandling):
+            type(self.__super__)._setup(self, problem, **kwargs)
+        return self
 
     def run(self) -> Any:
         def refund(seconds: float) -> None:
@@ -78,32 +98,22 @@ def _parameters(function: Any) -> list[str]:
     return list(code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
 
 
-def box(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
-    """The problem's bounds, infinite where it has none."""
-    if getattr(problem, "vars", None) is not None or problem.n_var < 1:
-        raise ValueError("the problem must have a fixed number of real variables (n_var >= 1)")
-    lower = np.full(problem.n_var, -np.inf if problem.xl is None else problem.xl, dtype=float)
-    upper = np.full(problem.n_var, np.inf if problem.xu is None else problem.xu, dtype=float)
-    if not (lower <= upper).all():
-        raise ValueError("the problem's bounds must have xl <= xu for every variable")
-    return lower, upper
-
-
-def first_population(algorithm: Algorithm, sampling: Any, fallback: Any = None) -> Population:
-    """Sample, or copy a warm start; then clip and repair whatever is not yet evaluated.
+def first_population(algorithm: Any, variables: Variables, fallback: Any = None) -> Population:
+    """Sample, or copy a warm start; then clip, round and repair whatever is not yet evaluated.
 
     Without `sampling`, the problem's own `default_sampling` is used if it has one.
     """
-    problem, random_state = algorithm.problem, algorithm.random_state
-    lower, upper = box(problem)
+    problem, random_state, sampling = algorithm.problem, algorithm.random_state, algorithm.sampling
 
     def draw(operator: Any, size: int) -> Population:
         if operator is None:
-            if not np.isfinite(upper - lower).all():
+            if not np.isfinite(variables.upper - variables.lower).all():
                 raise ValueError(
                     "the problem has no finite bounds to sample from: "
                     "set xl and xu, or pass sampling= an array of two or more starting points"
                 )
+            if variables.is_coded and not hasattr(problem, "default_sampling"):
+                return Population.new(X=variables.decoded(variables.sample(size, random_state)))
             operator = getattr(problem, "default_sampling", fallback) or FloatRandomSampling()
         return operator(problem, size, random_state=random_state, algorithm=algorithm)
 
@@ -112,17 +122,19 @@ def first_population(algorithm: Algorithm, sampling: Any, fallback: Any = None) 
     elif isinstance(sampling, Population):
         pop = Population([one.copy() for one in sampling])
     else:
-        pop = Population.new(X=np.atleast_2d(np.array(sampling, dtype=float)))
-    X = pop.get("X").astype(float)
+        pop = Population.new(X=np.array(sampling, ndmin=1 if variables.names else 2))
+    X = variables.encoded(pop.get("X"))
     if X.shape[1:] != (problem.n_var,) or not np.isfinite(X).all():
         raise ValueError(
             f"sampling must give finite points of shape (n, {problem.n_var}), got shape {X.shape}"
         )
-    for one, x in zip(pop, X, strict=True):
-        inside = x.clip(lower, upper)
-        if not one.evaluated or (inside != x).any():
+    inside = variables.snapped(X.clip(variables.lower, variables.upper))
+    for one, is_moved, x in zip(
+        pop, (inside != X).any(axis=1), variables.decoded(inside), strict=True
+    ):
+        if not one.evaluated or is_moved:
             one.reset(data=False)
-            one.X = inside.astype(getattr(algorithm, "dtype", float))
+            one.X = x
     if len(pop) == 1:
         pop = Population.merge(pop, draw(None, algorithm.pop_size - 1))
     fresh = [k for k, one in enumerate(pop) if not one.evaluated]
@@ -131,7 +143,9 @@ def first_population(algorithm: Algorithm, sampling: Any, fallback: Any = None) 
     return pop
 
 
-def in_asked_order(asked: Population | None, told: Population | None) -> Population:
+def in_asked_order(
+    asked: Population | None, told: Population | None, variables: Variables
+) -> Population:
     """Match told individuals to asked ones: by identity, or by position in the search space."""
     if asked is None:
         raise RuntimeError("tell() was called without ask()")
@@ -141,9 +155,11 @@ def in_asked_order(asked: Population | None, told: Population | None) -> Populat
     if set(map(id, told)) == set(map(id, asked)):
         return asked
     by_position: dict[bytes, list[Any]] = {}
-    for one in told:
-        by_position.setdefault(np.asarray(one.X, dtype=float).tobytes(), []).append(one)
+    for one, x in zip(told, variables.encoded(told.get("X")), strict=True):
+        by_position.setdefault(x.tobytes(), []).append(one)
     try:
-        return Population([by_position[one.X.astype(float).tobytes()].pop(0) for one in asked])
+        return Population(
+            [by_position[x.tobytes()].pop(0) for x in variables.encoded(asked.get("X"))]
+        )
     except (KeyError, IndexError):
         raise ValueError("tell() got individuals that the last ask() did not give") from None

@@ -1,13 +1,14 @@
 """Evaluated solutions as arrays, and their conversion to and from pymoo's Population."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pymoo.core.individual import Individual, default_config
+from pymoo.core.individual import Individual, calc_cv, default_config
 from pymoo.core.population import Population
 
 from pymoo_sparrow._jit import kernel
+from pymoo_sparrow.algorithms.swarm.variables import Variables
 
 _EQUALITY_TOLERANCE = default_config()["cv_eq"]["eps"]
 _EVALUATED = ("F", "G", "H")
@@ -23,6 +24,11 @@ def _mark_failures(F: np.ndarray, cv: np.ndarray) -> None:
             cv[i] = np.inf
 
 
+def _violation(one: Individual) -> float:
+    """The true one, though pymoo's adaptive wrappers relax an individual's own for a while."""
+    return one.CV[0] if one.config["cache"] else calc_cv(one.G, one.H)
+
+
 class Points(NamedTuple):
     """A row per solution. A failed evaluation (NaN or +inf) has infinite violation."""
 
@@ -34,7 +40,8 @@ class Points(NamedTuple):
     @classmethod
     def from_output(cls, X: np.ndarray, out: dict[str, np.ndarray]) -> "Points":
         """From the dictionary that `Problem.evaluate` returns."""
-        F = np.ascontiguousarray(out["F"])
+        F = np.ascontiguousarray(out["F"]).reshape(len(X), -1)
+        out = {name: values for name, values in out.items() if np.size(values)}
         cv, extras = np.zeros(len(X)), np.empty(len(X), dtype=object)
         if len(out) > 1:
             if "G" in out:
@@ -48,12 +55,12 @@ class Points(NamedTuple):
         return cls(X, F, cv, extras)
 
     @classmethod
-    def from_population(cls, pop: Population) -> "Points":
+    def from_population(cls, pop: Population, variables: Variables) -> "Points":
         if any(one.F is None or np.size(one.F) == 0 for one in pop):
             raise ValueError("the population has not been evaluated: some individuals have no F")
-        X = np.array([one.X for one in pop], dtype=float)
+        X = variables.encoded([one.X for one in pop])
         F = np.array([one.F for one in pop], dtype=float).reshape(len(pop), -1)
-        cv = np.array([one.CV[0] for one in pop], dtype=float)
+        cv = np.array([_violation(one) for one in pop], dtype=float)
         extras = np.empty(len(pop), dtype=object)
         extras[:] = [{**one.data, "G": one.G, "H": one.H} for one in pop]
         _mark_failures(F, cv)
@@ -67,10 +74,10 @@ class Points(NamedTuple):
     def take(self, rows: np.ndarray) -> "Points":
         return Points(self.X.take(rows, 0), self.F.take(rows, 0), self.cv[rows], self.extras[rows])
 
-    def population(self, dtype: Any = float) -> Population:
+    def population(self, variables: Variables) -> Population:
         individuals = []
-        for x, f, cv, extras in zip(*self, strict=True):
-            one = Individual(X=x.astype(dtype), F=f.copy(), CV=np.array([cv]), **(extras or {}))
+        for x, f, cv, extras in zip(variables.decoded(self.X), *self[1:], strict=True):
+            one = Individual(X=x, F=f.copy(), CV=np.array([cv]), **(extras or {}))
             one.evaluated = set(_EVALUATED)
             individuals.append(one)
         return Population(individuals)

@@ -5,6 +5,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
 from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.spreading import FEW_OBJECTIVES, by_spread
 from pymoo_sparrow.algorithms.thinning import most_telling
 
 # Objective values are held within this, so that their differences stay finite.
@@ -111,12 +112,20 @@ def _demote_repeats(F: np.ndarray, sorted_rows: np.ndarray, front: np.ndarray) -
             front[sorted_rows[k]] += len(F)
 
 
+def relaxed(cv: np.ndarray, level: float) -> np.ndarray:
+    """With violations up to this level let pass. A failed evaluation never passes."""
+    return np.where(cv <= min(level, HUGE), 0.0, cv) if level > 0 else cv
+
+
 def best_first(F: np.ndarray, cv: np.ndarray) -> np.ndarray:
     """Rows in order of merit. Repeats of an objective vector come after all distinct ones."""
     if F.shape[1] == 1:
         return np.lexsort((F[:, 0], cv))
     F = np.where(cv[:, None] > 0, HUGE, np.maximum(F, -HUGE))
     front = moocore.pareto_rank(F).astype(np.int64)
+    if F.shape[1] > FEW_OBJECTIVES:
+        order = by_spread(F, F[front == front.min()])
+        return order[np.argsort(cv[order], kind="stable")]
     _demote_repeats(F, np.lexsort(F.T), front)
     return np.lexsort((-crowding(F, F.argsort(axis=0, kind="stable"), front), front, cv))
 
@@ -132,6 +141,8 @@ def improves(new: Points, old: Points, random_state: np.random.Generator) -> np.
 def thin(F: np.ndarray, size: int) -> np.ndarray:
     """The rows left after dropping the most crowded, one at a time, down to `size`."""
     F = np.maximum(F, -HUGE)
+    if F.shape[1] > FEW_OBJECTIVES:
+        return np.sort(by_spread(F, F, size)[:size])
     by_objective = F.argsort(axis=0, kind="stable")
     dropped = np.zeros(len(F), np.int64)
     for _ in range(len(F) - size):
@@ -142,7 +153,7 @@ def thin(F: np.ndarray, size: int) -> np.ndarray:
 
 def hypervolume_thin(F: np.ndarray, size: int) -> np.ndarray:
     """Like `thin`, but by least hypervolume added. Past three objectives that is too costly."""
-    if F.shape[1] > 3:
+    if F.shape[1] > FEW_OBJECTIVES:
         return thin(F, size)
     F = np.clip(F, -HUGE, HUGE)
     low, span = F.min(axis=0), np.ptp(F, axis=0)

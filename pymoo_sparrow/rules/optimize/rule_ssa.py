@@ -13,6 +13,7 @@ from pymoo_sparrow.algorithms.awssa import weibull_shape
 from pymoo_sparrow.algorithms.swarm import budget
 from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population
 from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.variables import Variables
 from pymoo_sparrow.rules.model import sampled
 from pymoo_sparrow.rules.model.admission import MALFORMED
 from pymoo_sparrow.rules.model.ruleset import RuleSet
@@ -98,7 +99,7 @@ class RuleSSA(Plugin):
     def _setup(self, problem: ARMProblem, **kwargs: Any) -> None:
         if not isinstance(problem, ARMProblem):
             raise TypeError(f"RuleSSA solves an ARMProblem, got {type(problem).__name__}")
-        self.front = Front(problem.space)
+        self.front, self.variables = Front(problem.space), Variables(problem)
         # Partitioned data is searched in its sample, and each generation's finds are recounted.
         space = sampled.search_spaces(problem.space)[0]
         searched = self.front if space is problem.space else Front(space)
@@ -113,7 +114,7 @@ class RuleSSA(Plugin):
             out["G"] = np.where(rules.counts[:, :1] > 0, 0.0, MALFORMED)
         points = Points.from_output(problem.encoding.encode(rules), out)
         points.cv[rules.counts[:, 0] == 0] = MALFORMED
-        return points.population(problem.vtype)
+        return points.population(self.variables)
 
     @cached_property
     def opt(self) -> Population:
@@ -133,7 +134,7 @@ class RuleSSA(Plugin):
 
     def _fly(self) -> None:
         if not self.is_initialized and self.sampling is not None:
-            X = first_population(self, self.sampling).get("X")
+            X = first_population(self, self.variables).get("X")
             self.front.absorb(self.problem.valid_rules(X))
             self.evaluator.n_eval += len(X)
         cost = max(self.evaluator.n_eval / max(self.n_iter - 1, 1), self.pop_size)

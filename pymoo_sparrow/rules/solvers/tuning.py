@@ -68,8 +68,9 @@ def _sweep(
     power: float,
     least: int,
     two_sided: bool,
+    allowed: int,
 ) -> int:
-    """The best interval in place of `rule[k]` that keeps at least `least` rows."""
+    """Of `allowed` tries, the best interval in place of `rule[k]` that keeps `least` rows."""
     item, rest, size = rule[k], worker.lists[SPARE], 0
     first, last = full_range(limits, item)
     n_steps, own_codes = last - first, codes[limits.spans[plain_item(item), 2]]
@@ -95,7 +96,7 @@ def _sweep(
             step = inward if moves_low else n_steps - 1 - inward
             low, high = (step, fixed) if moves_low else (fixed, step + 1)
             n_hits, n_held = hits[high] - hits[low], held[high] - held[low]
-            if n_hits < least:
+            if n_hits < least or n_scored >= allowed:
                 break
             if hits[step + 1] == hits[step]:  # a bound is only ever best right next to a hit
                 continue
@@ -164,7 +165,17 @@ def tune_queued(
                     uniform(stream) < _TWO_BOUNDS if fresh else n_bounds(limits, rule[k]) == 2
                 )
                 rule[k] = _sweep(
-                    sets, limits, worker, codes, rule, n_left, k, power, least, two_sided
+                    sets,
+                    limits,
+                    worker,
+                    codes,
+                    rule,
+                    n_left,
+                    k,
+                    power,
+                    least,
+                    two_sided,
+                    stop - totals[SCORED],
                 )
         enqueue(worker, rule, count(sets, worker.counter, rule))
         totals[WORK] += row_sets.cost(sets, rule)
