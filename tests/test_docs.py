@@ -148,7 +148,7 @@ def test_the_wheel_holds_only_the_package_and_works_outside_the_checkout(tmp_pat
         env=os.environ | {"PYTHONPATH": "site"},
         check=True,
     )
-    assert "drawFront" in (tmp_path / "r.html").read_text()
+    assert "There are no rules." in (tmp_path / "r.html").read_text()
 
 
 def test_the_papers_reproduction_in_quick_mode(shared, tmp_path):
