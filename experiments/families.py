@@ -93,7 +93,7 @@ def families(tuning: bool) -> dict[str, Family]:
     of_fronts, of_one = ["NSGA-II", "C-TAEA"], ["DE", "CMA-ES"]
     return {
         "MW": Family(
-            named("mw", either((1, 2, 3, 5, 9, 11), (1, 2, 3, 6, 10, 11)), n_var=either(12, 15)),
+            named("mw", either((1, 2, 3, 5, 9), (1, 2, 3, 6, 7, 10, 11, 13)), n_var=either(12, 15)),
             10_000,
             of_fronts,
         ),

@@ -161,6 +161,7 @@ class SSA(Swarm):
         super()._setup(problem, **kwargs)
         # On several objectives leaders come from the archive, so followers need not wait.
         self.n_batches = 2 if problem.n_obj == 1 else 1
+        self._unused_steps = np.empty(0)
 
     def _birds(self, share: float) -> int:
         return int(share * self.pop_size + 0.5) or 1
@@ -182,19 +183,36 @@ class SSA(Swarm):
 
         `leaders` has one row, the best producer's trial; on several objectives, the archive's.
         """
-        return follow(self.stream, self.flock.X, birds, leaders, self._Q)
+        birds, leaders = self._checked(birds, leaders)
+        return follow(self.stream, self.flock.X, birds, leaders, self._next_steps(len(birds)))
 
     def scout(self, birds: np.ndarray, leaders: np.ndarray) -> np.ndarray:
         """The scouts' move (equation 5), as for `produce`.
 
         `leaders` has one row, the best position; on several objectives, the archive's.
         """
-        trials = approach(self.stream, self.flock.X, birds, leaders, self._beta)
+        birds, leaders = self._checked(birds, leaders)
+        beta = self._next_steps(len(birds) * self.problem.n_var)
+        trials = approach(self.stream, self.flock.X, birds, leaders, beta)
         fitness, _ = self._fitness()
         for k, bird in enumerate(birds.tolist()):
             if fitness[bird] <= fitness[0]:
                 trials[k] = self._best_scout(fitness, bird)
         return trials
+
+    def _checked(self, birds: Any, leaders: Any) -> tuple[np.ndarray, np.ndarray]:
+        """A variant may pass anything, and compiled code would read past an array's end."""
+        leaders, n_var = np.array(leaders, float, ndmin=2), self.problem.n_var
+        if leaders.shape[1:] != (n_var,) or not len(leaders):
+            raise ValueError(f"leaders must have shape (n, {n_var}), got {leaders.shape}")
+        return self.everyone[birds], leaders
+
+    def _next_steps(self, n: int) -> np.ndarray:
+        """A generation's are drawn in one call, which is faster. A variant may need more."""
+        if n > len(self._unused_steps):
+            return self._steps(n)
+        steps, self._unused_steps = self._unused_steps[:n], self._unused_steps[n:]
+        return steps
 
     def _move(self, batch: int) -> tuple[np.ndarray, np.ndarray]:
         producers, best = self.everyone[: self._birds(self.producer_share)], self.elite.points.X
@@ -209,8 +227,13 @@ class SSA(Swarm):
         return self._follow_and_scout(len(producers), first.X[row : row + 1], self.flock.X[:1])
 
     def _trials_of(self, move: Callable[..., Any], birds: np.ndarray, *more: Any) -> np.ndarray:
-        """A variant may return anything, and compiled code would not notice a wrong shape."""
-        trials, shape = np.array(move(birds, *more), float), (len(birds), self.problem.n_var)
+        """A variant may change what it is given, and return anything."""
+        if getattr(move, "__module__", None) == __name__:
+            return move(birds, *more)
+        flock, shape = self.flock, (len(birds), self.problem.n_var)
+        self.flock = flock._replace(X=flock.X.copy())
+        trials = np.array(move(birds.copy(), *map(np.copy, more)), float)
+        self.flock = flock
         if trials.shape != shape:
             raise ValueError(f"{move.__name__} must return shape {shape}, got {trials.shape}")
         return trials
@@ -221,8 +244,7 @@ class SSA(Swarm):
         n_scouts = self._birds(self.scout_share)
         birds = cast_roles(self.stream, self.pop_size, n_producers, n_scouts)
         n_followers = len(birds) - n_scouts
-        steps = self._steps(n_followers + n_scouts * self.problem.n_var)
-        self._Q, self._beta = steps[:n_followers], steps[n_followers:]
+        self._unused_steps = self._steps(n_followers + n_scouts * self.problem.n_var)
         followed = self._trials_of(self.follow, birds[:n_followers], leaders)
         scouted = self._trials_of(self.scout, birds[n_followers:], best)
         return birds, np.concatenate((followed, scouted))

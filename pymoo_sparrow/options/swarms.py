@@ -7,7 +7,7 @@ from pymoo_sparrow.options.declaring import Options, Values, number, option, who
 
 
 def _sampling(name: str, value: Any) -> None:
-    if not (callable(value) or isinstance(value, list) or hasattr(value, "shape")):
+    if not (callable(value) or isinstance(value, list | dict) or hasattr(value, "shape")):
         raise TypeError(f"{name} must be a pymoo Sampling, an array or a Population, got {value!r}")
 
 

@@ -12,11 +12,12 @@ from pymoo.constraints.eps import AdaptiveEpsilonConstraintHandling
 from pymoo.core.evaluator import Evaluator
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
+from pymoo.core.repair import Repair
 from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
-from pymoo_sparrow import ARMProblem, BinaryPSO, RuleSSA, compare
+from pymoo_sparrow import SMA, SSA, ARMProblem, BinaryPSO, RuleSSA, compare
 from tests.algorithms.seeds import SEEDS
 from tests.algorithms.test_conformance import GENERAL, Bowls, bowls
 
@@ -120,3 +121,58 @@ def test_rule_ssa_keeps_to_an_evaluation_limit_with_learned_intervals(limit):
     problem = ARMProblem(frame, numeric="intervals")
     spent = minimize(problem, RuleSSA(), ("n_eval", limit), seed=1).algorithm.evaluator.n_eval
     assert spent == limit and not compare(problem, RuleSSA(), limit, seeds=1).runs["failure"][0]
+
+
+class Lookalikes(Problem):
+    OPTIONS = (1, True, 1.0, np.ones(2))
+
+    def __init__(self):
+        super().__init__(vars={"c": Choice(options=self.OPTIONS), "r": Real(bounds=(0, 1))})
+
+    def _evaluate(self, X, out, *args, **kwargs):
+        out["F"] = np.array([x["r"] + (type(x["c"]) is not float) for x in X])
+
+
+@every_continuous
+def test_options_that_compare_equal_stay_apart(cls):
+    evaluator = Evaluator(callback=lambda _: None)
+    res = minimize(Lookalikes(), cls(), ("n_gen", 5), seed=1, evaluator=evaluator)
+    assert Lookalikes().evaluate(np.array([res.X])) == res.F
+
+
+class Evens(Repair):
+    def _do(self, problem, X, **kwargs):
+        return np.array([x | {"n": x["n"] // 2 * 2} for x in X]) if X.dtype == object else X * 0.9
+
+
+@every_continuous
+def test_repairs_and_warm_starts_speak_the_problems_variables(cls):
+    res = minimize(Menu(1), cls(repair=Evens()), ("n_gen", 5), seed=1)
+    assert all(x["n"] % 2 == 0 for x in res.pop.get("X"))
+    for start in (res.pop, res.X):
+        assert minimize(Menu(1), cls(sampling=start), ("n_gen", 2), seed=1).F <= res.F
+    problem = Bowls(vtype=int)
+    minimize(problem, cls(repair=Evens()), ("n_gen", 5), seed=1)
+    assert next(problem.history()).dtype.kind == "i"
+
+
+def test_a_bound_of_zero_lets_no_negative_zero_through():
+    """Dividing by it would give a stress of minus infinity, which beats everything."""
+    fronts = [minimize(get_problem("truss2d"), SMA(), ("n_eval", 1500), seed=k).F for k in SEEDS]
+    assert np.isfinite(np.vstack(fronts)).all()
+
+
+@one_and_several
+def test_a_variant_may_swap_roles_and_edit_what_it_is_given(n_obj):
+    class Unruly(SSA):
+        def produce(self, birds):
+            self.flock.X[birds] += 9
+            return super().follow(birds, self.flock.X[0])
+
+        def follow(self, birds, leaders):
+            leaders += 0.1
+            return super().scout(birds, leaders)
+
+    first, again = (minimize(Bowls(n_obj), Unruly(), ("n_gen", 9), seed=1) for _ in range(2))
+    np.testing.assert_array_equal(first.X, again.X)
+    np.testing.assert_array_equal(Bowls(n_obj).evaluate(first.X), first.F)

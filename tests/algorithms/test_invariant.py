@@ -106,3 +106,43 @@ def test_under_noise_it_returns_a_good_point_and_no_lucky_draw():
     results = [minimize(one, InvariantSSA(), ("n_eval", 3000), seed=1) for one in problems]
     truths = [one.true_values(res.X[None])[0] for one, res in zip(problems, results, strict=True)]
     assert np.median(truths) < 0.3 and np.median([res.F[0] for res in results]) > -1
+
+
+class Spoiled(Noisy):
+    """A noisy sphere with a circle to keep to, or with part of its box ruined."""
+
+    def __init__(self, seed, noise=1.0, ruined=None, on_circle=False):
+        super().__init__("sphere", 5, seed, noise, 0.0)
+        self.ruined, self.n_eq_constr, self.n_ieq_constr = ruined, int(on_circle), int(on_circle)
+
+    def _evaluate(self, X, out, *args, **kwargs):
+        super()._evaluate(X, out)
+        if self.ruined is not None:
+            out["F"][self.noise.random(len(X)) < 0.2] = np.nan
+            out["F"][np.abs(X - self.optimum).max(axis=1) > 6] = self.ruined
+        if self.n_eq_constr:
+            out["H"], out["G"] = (X**2).sum(axis=1) - 1, np.where(X[:, 0] > 2, 1, -np.inf)
+
+
+@pytest.mark.parametrize("ruined", [np.nan, 1e10])
+def test_noise_is_noticed_amid_failures_and_penalties(ruined):
+    runs = [
+        minimize(Spoiled(k, ruined=ruined), InvariantSSA(), ("n_gen", 15), seed=k) for k in SEEDS
+    ]
+    assert all(run.algorithm.search.noise for run in runs)
+
+
+def test_noise_does_not_cost_an_equality():
+    problems = [Spoiled(seed, 1e-3, on_circle=True) for seed in SEEDS]
+    results = [minimize(one, InvariantSSA(), ("n_eval", 3000), seed=1) for one in problems]
+    assert sum(res.F is not None for res in results) >= 4
+
+
+def test_batches_stay_small_where_no_limit_on_evaluations_pays_for_more():
+    done = minimize(Spoiled(0), InvariantSSA(), ("n_gen", 60), seed=0)
+    assert done.algorithm.evaluator.n_eval < 60 * 100
+
+
+def test_the_default_termination_waits_out_small_generations():
+    values = [minimize(of_pymoo("cantilevered_beam"), InvariantSSA(), seed=k).F for k in range(3)]
+    assert np.median(values) < 93.5

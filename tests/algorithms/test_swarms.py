@@ -181,7 +181,7 @@ def test_shift_based_density_drops_what_the_plain_loop_drops(seed):
         }
         dropped.append(min(left[::-1], key=gains.get))
         left.remove(dropped[-1])
-    assert _drop_in_turn(np.ascontiguousarray(F.T), 0).tolist() == left + dropped[::-1]
+    assert _drop_in_turn(np.ascontiguousarray(F.T), 0).argsort().tolist() == left + dropped[::-1]
 
 
 @pytest.mark.parametrize("move", ["produce", "follow", "scout"])

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from pymoo.core.problem import Problem
+from pymoo.termination.default import DefaultSingleObjectiveTermination
 
 from pymoo_sparrow.algorithms.invariant.discrete import Novelty
 from pymoo_sparrow.algorithms.invariant.on_one import OnOneObjective
@@ -24,6 +25,8 @@ from pymoo_sparrow.options.swarms import Flock
 _EVALUATIONS_A_BIRD, _FEWEST_BIRDS = 20, 10
 # A flock for many objectives, or for a constrained front, has so many birds per root of the budget.
 _BIRDS_A_ROOT, _MOST_BIRDS = 0.6, 100
+# pymoo's default termination counts generations, and these are a tenth of its usual size.
+_PATIENCE: dict[str, Any] = {"period": 300, "n_max_gen": 10_000}
 
 
 @takes(Flock)
@@ -67,6 +70,11 @@ class InvariantSSA(Swarm):
         self._sizes_itself = pop_size is None
         pop_size = Flock.pop_size if pop_size is None else pop_size
         super().__init__(**Flock.picked(locals()), **kwargs)
+
+    def setup(self, problem: Problem, **kwargs: Any) -> Any:
+        if self.termination is None and getattr(problem, "n_obj", None) == 1:
+            self.termination = DefaultSingleObjectiveTermination(**_PATIENCE)
+        return super().setup(problem, **kwargs)
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         super()._setup(problem, **kwargs)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# Past this many variables no correlations are learned: their matrix would dwarf the run.
+# From this many variables on, no correlations are learned: their matrix would dwarf the run.
 MOST_CORRELATED = 100
 # The axes are found anew after one more update for each so many variables, as that costs n^3.
 _VARIABLES_PER_SKIP = 12

@@ -12,8 +12,9 @@ from pymoo_sparrow._random import below, normal, sign, uniform, weibull
 _MEMORY, _STRAY, _FIRST_FACTOR = 6, 0.1, 0.5
 # The chance of taking a whole difference, which hops between like valleys.
 _HOP_CHANCE = 0.2
-# Scouts: the Weibull scale of a step, and the chance of moving a second coordinate.
-_SCOUT_SCALE, _SECOND_MOVE_CHANCE = 0.4, 0.25
+# Scouts: the Weibull scale of a step, and the chances of moving a second coordinate and of starting
+# from the first flock.
+_SCOUT_SCALE, _SECOND_MOVE_CHANCE, _HOMING_CHANCE = 0.4, 0.25, 0.6
 # Producers on a front: the differences mixed, each to the nearest of so many random points, and
 # the standard deviation of their weights.
 _DIFFERENCES, _NEIGHBOURS, _MIX_SPREAD = 3, 8, 0.35
@@ -75,7 +76,10 @@ def follow(
 def scout(
     stream: np.ndarray, n: int, leaders: np.ndarray, home: np.ndarray, shape: float
 ) -> np.ndarray:
-    """A leader, with a coordinate or two moved by a Weibull multiple of a difference of birds."""
+    """A leader, with a coordinate or two moved by a Weibull multiple of a difference of birds.
+
+    The step often starts from a first bird's coordinate, and so finds valleys that the flock left.
+    """
     trials = np.empty((n, leaders.shape[1]))
     for k in range(n):
         leader = leaders[below(stream, len(leaders))]
@@ -83,6 +87,8 @@ def scout(
             trials[k, j] = leader[j]
         for _ in range(1 + int(uniform(stream) < _SECOND_MOVE_CHANCE)):
             j = below(stream, len(leader))
+            if uniform(stream) < _HOMING_CHANCE:
+                trials[k, j] = home[below(stream, len(home)), j]
             trials[k, j] += weibull(stream, shape, _SCOUT_SCALE) * _difference(stream, home, j)
     return trials
 

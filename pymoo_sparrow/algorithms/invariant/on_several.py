@@ -11,7 +11,7 @@ from pymoo_sparrow.algorithms.swarm.selection import best_first, relaxed
 from pymoo_sparrow.algorithms.swarm.spreading import FEW_OBJECTIVES
 
 # The shares of a flock that produce, scout and pair. The others follow.
-_PRODUCING, _SCOUTING, _PAIRING = 0.1, 0.2, 0.5
+_PRODUCING, _SCOUTING, _PAIRING = 0.1, 0.3, 0.45
 # Followers start with this share of the coordinates, and are pulled so hard toward a leader.
 _FIRST_SHARE, _PULL = 0.2, 0.5
 # The free flock ignores the constraints for this share of the run, and meets them by the second.

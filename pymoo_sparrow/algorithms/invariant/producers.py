@@ -4,13 +4,14 @@ import numpy as np
 
 from pymoo_sparrow.algorithms.invariant.discrete import Choices, centred, least_spread
 from pymoo_sparrow.algorithms.invariant.gaussian import Gaussian
-from pymoo_sparrow.algorithms.swarm import Swarm
+from pymoo_sparrow.algorithms.swarm import Swarm, budget
 
 # A new Gaussian's spread, as a share of the first flock's, and its floor, as a share of the box.
 _SPREAD, _LEAST_SPREAD = 0.7, 1e-6
 # One bird in so many centres the first Gaussian.
 _BIRDS_PER_FOUNDER = 6
-_MOST_PRODUCERS = 2000
+# Producers grow to this number; or by this factor, if no limit on evaluations would pay for that.
+_MOST_PRODUCERS, _MOST_GROWTH = 2000, 8
 # A Gaussian restarts when its reach, as a share of the box, leaves this range;
 _LEAST_REACH, _MOST_REACH = 1e-12, 1e6
 # or its values vary by less than these shares of their size, or of their lag behind the best;
@@ -24,21 +25,23 @@ class Producers:
 
     def __init__(self, swarm: Swarm, n_birds: int) -> None:
         self.home, self.variables = swarm.flock.X, swarm.variables
+        is_limited = budget.evaluations_left(swarm) < np.inf
+        self.most_birds = max(_MOST_PRODUCERS, n_birds) if is_limited else _MOST_GROWTH * n_birds
         low, high = swarm.finite_box
-        is_own = swarm.lower < swarm.upper
-        is_own[list(self.variables.options)] = False
-        self.own = np.flatnonzero(is_own) if is_own.any() else np.arange(1)
-        self.origin, self.extent = low[self.own], np.where(high > low, high - low, 1)[self.own]
-        self._is_whole = self.variables.is_whole[self.own]
+        is_free = swarm.lower < swarm.upper
+        is_free[list(self.variables.options)] = False
+        self.free = np.flatnonzero(is_free) if is_free.any() else np.arange(1)
+        self.origin, self.extent = low[self.free], np.where(high > low, high - low, 1)[self.free]
+        self._is_whole = self.variables.is_whole[self.free]
         self._start(self.home[: max(1, len(self.home) // _BIRDS_PER_FOUNDER)], n_birds)
 
     def unit(self, X: np.ndarray) -> np.ndarray:
-        return (X[:, self.own] - self.origin) / self.extent
+        return (X[:, self.free] - self.origin) / self.extent
 
     def placed(self, units: np.ndarray, like: np.ndarray) -> np.ndarray:
         """Points of the Gaussian's space, with their other variables from the point `like`."""
         X = np.tile(like, (len(units), 1))
-        X[:, self.own] = self.origin + self.extent * units
+        X[:, self.free] = self.origin + self.extent * units
         return X
 
     def _start(self, around: np.ndarray, n_birds: int) -> None:
@@ -49,7 +52,7 @@ class Producers:
 
     def restart(self, random_state: np.random.Generator) -> None:
         start = self.home[random_state.integers(len(self.home), size=2)]
-        self._start(start, min(2 * self.n_birds, max(_MOST_PRODUCERS, self.n_birds)))
+        self._start(start, min(2 * self.n_birds, self.most_birds))
 
     @property
     def n_birds(self) -> int:
@@ -74,14 +77,14 @@ class Producers:
             return
         self.choices.learn(ranked, gaussian.weights)
         gaussian.learn(self.unit(centred(ranked, drawn, self.centre(), self.variables)))
-        least = least_spread(gaussian.mass, len(self.own)) * self._is_whole / self.extent
+        least = least_spread(gaussian.mass, len(self.free)) * self._is_whole / self.extent
         gaussian.scales = np.maximum(gaussian.scales, least / gaussian.step)
 
     def has_converged(self, worst: float, best_of_run: float) -> bool:
         """No more to gain here: too small a reach, a flat or hopeless valley, or no progress."""
         bests = self.bests
         # CMA-ES waits 10 + 30 n / lambda generations; this gives up sooner.
-        window = 10 + 10 * len(self.own) // self.n_birds
+        window = 10 + 10 * len(self.free) // self.n_birds
         if not _LEAST_REACH < self.reach < _MOST_REACH:
             return True
         if len(bests) < window:

@@ -9,10 +9,12 @@ import numpy as np
 from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
+from pymoo.core.repair import NoRepair
+from pymoo.core.result import Result
 from pymoo.operators.sampling.lhs import LHS
 
 from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
-from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order, repaired
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import improves
 from pymoo_sparrow.algorithms.swarm.variables import Variables
@@ -47,6 +49,8 @@ class ParetoPSO(Plugin, PSO):
     2
     """
 
+    repair: Any
+
     def __init__(
         self,
         *,
@@ -78,13 +82,14 @@ class ParetoPSO(Plugin, PSO):
 
     @contextmanager
     def _in_real_coordinates(self) -> Iterator[None]:
-        """pymoo's moves read the bounds as arrays."""
-        problem = self.problem
-        self.problem = self._box if self.variables.names else problem
+        """pymoo's moves read the bounds as arrays, and would repair points before rounding."""
+        problem, repair = self.problem, self.repair
+        if self.variables.is_coded:
+            self.problem, self.repair = self._box, NoRepair()
         try:
             yield
         finally:
-            self.problem = problem
+            self.problem, self.repair = problem, repair
 
     def _as_particles(self, pop: Population) -> Population:
         if not self.variables.is_coded:
@@ -100,7 +105,7 @@ class ParetoPSO(Plugin, PSO):
         self.elite = ParetoArchive(
             Points.from_population(infills, self.variables), self.archive_size
         )
-        self.variables.dtype, self.pop = infills.get("X").dtype, self._as_particles(infills)
+        self.pop = self._as_particles(infills)
         super()._initialize_advance(infills=infills, **kwargs)
         self._forget("opt")
 
@@ -109,7 +114,8 @@ class ParetoPSO(Plugin, PSO):
             with self._in_real_coordinates():
                 self._asked = asked = super()._infill()
             if self.variables.is_coded:
-                asked.set("X", self.variables.decoded(self.variables.snapped(asked.get("X"))))
+                X = repaired(self, self.variables, self.variables.snapped(asked.get("X")))
+                asked.set("X", self.variables.decoded(X))
         return self._asked
 
     def _advance(self, infills: Any = None, **kwargs: Any) -> None:
@@ -126,6 +132,13 @@ class ParetoPSO(Plugin, PSO):
         if self.adaptive:
             with self._in_real_coordinates():
                 self._adapt()
+
+    def result(self) -> Result:
+        result = super().result()
+        if self.variables.is_coded:
+            X = self.variables.decoded(self.pop.get("X"))
+            result.pop = Population([one.copy() for one in self.pop]).set("X", X)
+        return result
 
     def _social_best(self) -> Population:
         leaders = self.elite.points.X

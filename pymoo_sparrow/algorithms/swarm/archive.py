@@ -15,17 +15,17 @@ _SLACK = 1.25
 
 
 @kernel
-def _newcomers(kept: np.ndarray, F: np.ndarray, cv: np.ndarray) -> np.ndarray:
-    """Which rows of `F` are feasible and neither dominated nor equalled by a row of `kept`."""
+def _unbeaten(rivals: np.ndarray, F: np.ndarray, cv: np.ndarray) -> np.ndarray:
+    """Which rows of `F` are feasible and neither dominated nor equalled by a row of `rivals`."""
     new = np.empty(len(F), np.bool_)
     for i in range(len(F)):
         new[i] = cv[i] <= 0
-        for k in range(len(kept)):
+        for k in range(len(rivals)):
             if not new[i]:
                 break
             beats = False
             for j in range(F.shape[1]):
-                beats |= F[i, j] < kept[k, j]
+                beats |= F[i, j] < rivals[k, j]
             new[i] = beats
     return new
 
@@ -53,11 +53,12 @@ class ParetoArchive:
                 self.add(batch)
             return True
 
-        new = _newcomers(kept.F, batch.F, batch.cv).nonzero()[0]
+        new = _unbeaten(kept.F, batch.F, batch.cv).nonzero()[0]
         if len(new) == 0:
             return False
-        merged = Points.join([kept, batch.take(new)])
-        rows = moocore.is_nondominated(np.maximum(merged.F, -HUGE)).nonzero()[0]
+        merged, F = Points.join([kept, batch.take(new)]), batch.F[new]
+        stays = _unbeaten(F, kept.F, kept.cv), moocore.is_nondominated(np.maximum(F, -HUGE))
+        rows = np.concatenate(stays).nonzero()[0]
         if len(rows) > _SLACK * self.capacity:
             rows = rows[self.thinning(merged.F[rows], self.capacity)]
         self.points = merged.take(rows)

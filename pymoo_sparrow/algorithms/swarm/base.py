@@ -12,7 +12,7 @@ from pymoo_sparrow._jit import kernel
 from pymoo_sparrow._random import new_stream
 from pymoo_sparrow.algorithms.swarm import budget
 from pymoo_sparrow.algorithms.swarm.archive import ParetoArchive
-from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order
+from pymoo_sparrow.algorithms.swarm.plugin import Plugin, first_population, in_asked_order, repaired
 from pymoo_sparrow.algorithms.swarm.points import Points
 from pymoo_sparrow.algorithms.swarm.selection import (
     best_first,
@@ -36,7 +36,7 @@ def _confine(
     for k in range(len(X)):
         for j in range(X.shape[1]):
             x = flock[members[k], j] if np.isnan(X[k, j]) else X[k, j]
-            X[k, j] = min(max(x, lower[j], -_FAR), upper[j], _FAR)
+            X[k, j] = min(max(x, lower[j], -_FAR), upper[j], _FAR) + 0.0  # never -0.0
 
 
 @takes(Flock)
@@ -131,8 +131,6 @@ class Swarm(Plugin):
         if infills is None or len(infills) < 2:
             raise ValueError("tell() needs the evaluated individuals from ask()")
         first = Points.from_population(infills, self.variables)
-        if self.repair is not None:
-            self.variables.dtype = infills.get("X").dtype
         self._settle(first.take(best_first(first.F, first.cv)))
         self.elite = ParetoArchive(first, self.archive_size, self.thinning)
         bounds, extent = np.array([self.lower, self.upper]), [first.X.min(0), first.X.max(0)]
@@ -181,12 +179,7 @@ class Swarm(Plugin):
         _confine(X, self.flock.X, members, self.lower, self.upper)
         self._members.append(members)
         X = self.variables.snapped(X)
-        if self.repair is None:
-            return X
-        trials = Population.new(X=self.variables.decoded(X) if self.variables.is_coded else X)
-        X = self.repair(self.problem, trials, random_state=self.random_state).get("X")
-        self.variables.dtype = X.dtype
-        return self.variables.encoded(X)
+        return X if self.repair is None else repaired(self, self.variables, X)
 
     def _begin_generation(self) -> None:
         if "pop" in self.__dict__:

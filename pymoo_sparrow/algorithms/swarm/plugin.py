@@ -139,8 +139,18 @@ def first_population(algorithm: Any, variables: Variables, fallback: Any = None)
         pop = Population.merge(pop, draw(None, algorithm.pop_size - 1))
     fresh = [k for k, one in enumerate(pop) if not one.evaluated]
     if fresh and algorithm.repair is not None:
-        pop[fresh] = algorithm.repair(problem, pop[fresh], random_state=random_state)
+        X = repaired(algorithm, variables, variables.encoded(pop[fresh].get("X")))
+        pop[fresh].set("X", variables.decoded(X))
     return pop
+
+
+def repaired(algorithm: Any, variables: Variables, X: np.ndarray) -> np.ndarray:
+    """The repair gets points as the problem does. It may make real variables whole."""
+    trials = Population.new(X=variables.decoded(X) if variables.is_coded else X)
+    X = algorithm.repair(algorithm.problem, trials, random_state=algorithm.random_state).get("X")
+    if not variables.is_coded:
+        variables.dtype = X.dtype
+    return variables.snapped(variables.encoded(X))
 
 
 def in_asked_order(

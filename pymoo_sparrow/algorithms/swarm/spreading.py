@@ -15,38 +15,41 @@ _SCALE_QUANTILE = 0.95
 
 
 @inner
-def _nearest(gains: np.ndarray, alive: np.ndarray) -> int:
-    nearest, least = 0, np.inf
+def _nearest(gains: np.ndarray, gone: np.ndarray) -> tuple[int, float]:
+    """`gone` is infinite for a dropped point, and else 0, so that the loop needs no branch."""
+    nearest, least = 0, np.float32(np.inf)
     for k in range(len(gains)):
-        if alive[k] and gains[k] < least:
+        if gains[k] + gone[k] < least:
             nearest, least = k, gains[k]
-    return nearest
+    return nearest, float(least)
 
 
 @kernel
 def _drop_in_turn(by_objective: np.ndarray, n_kept: int) -> np.ndarray:
+    """Each point's place: how many were left when it was dropped, or 0 if it is kept."""
     n = by_objective.shape[1]
     gains = np.zeros((n, n), np.float32)  # of one point over another, squared
+    gone, least = np.zeros(n, np.float32), np.empty(n, np.float32)
+    nearest, places = np.empty(n, np.int64), np.zeros(n, np.int64)
     for i in range(n):
-        for values in by_objective:
+        row = gains[i]
+        for j in range(len(by_objective)):
+            values, own = by_objective[j], by_objective[j, i]
             for k in range(n):
-                gains[i, k] += max(values[k] - values[i], np.float32(0)) ** 2
-        gains[i, i] = np.inf
-    alive, nearest, order = np.ones(n, np.bool_), np.empty(n, np.int64), np.empty(n, np.int64)
-    for i in range(n):
-        nearest[i] = _nearest(gains[i], alive)
-    for place in range(n - 1, -1, -1):
-        dropped = -1
+                gain = max(values[k] - own, np.float32(0))
+                row[k] += gain * gain
+        row[i] = np.inf
+        nearest[i], least[i] = _nearest(row, gone)
+    for place in range(n - 1, max(n_kept, 1) - 1, -1):
+        dropped, lowest = 0, np.float32(np.inf)
         for i in range(n):
-            if alive[i] and (
-                dropped < 0 or gains[i, nearest[i]] <= gains[dropped, nearest[dropped]]
-            ):
-                dropped = i
-        order[place], alive[dropped] = dropped, False
-        for i in range(n if place > n_kept else 0):
-            if alive[i] and nearest[i] == dropped:
-                nearest[i] = _nearest(gains[i], alive)
-    return order
+            if least[i] <= lowest:
+                dropped, lowest = i, least[i]
+        places[dropped], gone[dropped], least[dropped], nearest[dropped] = place, np.inf, np.inf, -1
+        for i in range(n):
+            if nearest[i] == dropped:
+                nearest[i], least[i] = _nearest(gains[i], gone)
+    return places
 
 
 def by_spread(F: np.ndarray, scale_from: np.ndarray, n_kept: int = 0) -> np.ndarray:
@@ -56,4 +59,4 @@ def by_spread(F: np.ndarray, scale_from: np.ndarray, n_kept: int = 0) -> np.ndar
     span = np.where(span > 0, span, np.maximum(np.ptp(F, axis=0), 1e-300))
     with np.errstate(over="ignore"):
         scaled = np.minimum((F - low) / span, 1e9)
-    return _drop_in_turn(np.ascontiguousarray(scaled.T, np.float32), n_kept)
+    return _drop_in_turn(np.ascontiguousarray(scaled.T, np.float32), n_kept).argsort(kind="stable")

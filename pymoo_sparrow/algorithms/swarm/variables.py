@@ -23,6 +23,18 @@ def _ends(name: Any, variable: Any) -> tuple[Any, Any]:
     raise ValueError(f"variable {name!r} must be a Real, Integer, Binary or Choice with options")
 
 
+def _place_of(value: Any, options: list[Any]) -> int:
+    """`==` alone would take 1.0 for 1, and cannot compare arrays."""
+    for is_same in (
+        lambda option: option is value,
+        lambda option: type(option) is type(value) and np.array_equal(option, value),
+    ):
+        for place, option in enumerate(options):
+            if is_same(option):
+                return place
+    return options.index(value)
+
+
 class Variables:
     """`dtype` is that in which the problem gets them, if it is not the problem's own `vtype`."""
 
@@ -81,7 +93,7 @@ class Variables:
             rows = [[point[name] for name in self.names] for point in points]
             for k, options in self.options.items():
                 for row in rows:
-                    row[k] = options.index(row[k])
+                    row[k] = _place_of(row[k], options)
         except (KeyError, IndexError, TypeError, ValueError):
             raise ValueError(f"a point must be a dict of values for {self.names}") from None
         return np.array(rows, float)
