@@ -49,8 +49,9 @@ SHARED: dict[str, type[Options]] = {
 # Methods that only this package and pymoo call; and the one that a subclass of `Swarm` writes.
 INTERNAL = {
     *("of", "read", "replaced", "label", "width", "holds", "unknown_rows", "take"),  # Transactions
-    *("objectives_of", "study_frame", "valid_rules"),  # ARMProblem
-    "next",  # the algorithms
+    *("objectives_of", "valid_rules", "has_own_evaluation", "check_plain"),  # ARMProblem
+    *("study_frame", "study_summary", "name", "title_of", "is_maximised"),  # for studies
+    *("next", "setup"),  # the algorithms
 }
 HOOK = "Swarm._move"
 
@@ -154,7 +155,10 @@ def describe(name: str, public: Any) -> Iterator[str]:
             yield f"```pycon\n{body}\n```"
         elif body:
             yield f"**{heading}.** {body}" if heading else body
-    for key, member in vars(public).items() if inspect.isclass(public) else ():
+    members = vars(public) if inspect.isclass(public) else {}
+    if public is pymoo_sparrow.Study:
+        members = {**members, **vars(public.__base__)}
+    for key, member in members.items():
         is_public = not key.startswith("_") and key not in INTERNAL
         is_function = inspect.isfunction(member) or isinstance(member, classmethod)
         if is_function and (is_public or f"{name}.{key}" == HOOK):

@@ -100,7 +100,9 @@ class Bench:
         return volume(np.column_stack((c / n_rows, c / a, c * n_rows / (a * b))))
 
     def show(self, title: str, rows: Any) -> None:
-        text = f"\n## {title}\n\n{to_markdown(pd.DataFrame(rows))}"
+        table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(rows)
+        caption = f"{table.attrs['caption']}\n\n" if "caption" in table.attrs else ""
+        text = f"\n## {title}\n\n{caption}{to_markdown(table)}"
         print(text, flush=True)
         with self._report.open("a", encoding="utf-8") as report:
             report.write(text)

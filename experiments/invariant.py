@@ -12,8 +12,8 @@ from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.problems import get_problem
 
 from experiments.common import Bench, timed
-from problems.bbob import BBOB, share_of_targets
-from pymoo_sparrow import AWSSA, InvariantSSA, ModularPSO, compare
+from pymoo_sparrow import AWSSA, InvariantSSA, IOHProblem, ModularPSO, compare
+from pymoo_sparrow.study.targets import GAPS
 
 # InvariantSSA was designed on BBOB instances 101-103, and on WFG and DTLZ with 12 variables
 # (DTLZ1: 7) and seeds 100-101. Nothing below uses those.
@@ -35,7 +35,7 @@ def _by_modcma(function: Any, start: np.ndarray, budget: int) -> None:
     modcma.fmin(function, start, budget)
 
 
-def _outside_pymoo(search: Any, problem: BBOB, budget: int) -> dict[str, float]:
+def _outside_pymoo(search: Any, problem: IOHProblem, budget: int) -> dict[str, float]:
     values = []
 
     def function(x: np.ndarray) -> float:
@@ -58,15 +58,18 @@ def bbob(bench: Bench, n_jobs: int) -> None:
     }
     columns = {}
     for n_var, instances in [(10, INSTANCES), (30, INSTANCES[:1])][: 1 if bench.quick else 2]:
-        posed = [BBOB(f, i, n_var) for f in range(1, 2 if bench.quick else 25) for i in instances]
+        posed = [
+            IOHProblem.named(f"bbob{f}", n_var, i)
+            for f in range(1, 2 if bench.quick else 25)
+            for i in instances
+        ]
         budget = 200 if bench.quick else 10_000
         runs = compare(posed, algorithms, budget, [1], n_jobs=n_jobs).runs
         for name, search in {"pycma": _by_pycma, "modcma": _by_modcma}.items():
             own = Parallel(n_jobs)(delayed(_outside_pymoo)(search, one, budget) for one in posed)
             runs = pd.concat([runs, pd.DataFrame(own).assign(algorithm=name)])
-        by_algorithm = runs.assign(share=share_of_targets(runs["gap"])).groupby(
-            "algorithm", sort=False
-        )
+        shares = (runs[["gap"]].to_numpy() <= GAPS).mean(axis=1)
+        by_algorithm = runs.assign(share=shares).groupby("algorithm", sort=False)
         columns[f"{n_var} variables"] = by_algorithm["share"].mean()
         columns[f"seconds a run ({n_var})"] = by_algorithm["seconds"].median()
     bench.show("BBOB: share of the 51 targets reached in 10,000 evaluations", columns)

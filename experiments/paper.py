@@ -66,64 +66,42 @@ def strategy_figures(bench: Bench) -> None:
         save(bench, figure, name)
 
 
+def show(bench: Bench, title: str, study: Study, metric: str | None = None, **how: Any) -> None:
+    bench.show(title, study.table(metric, **how))
+
+
 def on_functions(bench: Bench, algorithms: dict[str, Any], seeds: int, shifted: bool) -> Study:
+    """Like the paper, this takes F7's luckiest draw."""
     posed = {name.upper(): get_problem(name, shifted=shifted) for name in FUNCTIONS}
     budget = BIRDS + (3 if bench.quick else MOVES) * (BIRDS + 3)
-    return compare(
-        posed, algorithms, budget, 2 if bench.quick else seeds, n_jobs=1 if bench.quick else -1
-    )
-
-
-def medians(study: Study, metric: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        {p: study.values(p, metric).median() for p in study.problems}
-    ).T.rename_axis("problem")
-
-
-def verdicts(study: Study, metric: str | None = None) -> pd.DataFrame:
-    """On how many problems AWSSA is significantly better or worse than each other algorithm."""
-    tests = study.pairwise(metric).query("algorithm == 'AWSSA'")
-    differs = tests["p_holm"] < 0.05
-    counts = tests.assign(
-        better=differs & (tests["a12"] > 0.5), worse=differs & (tests["a12"] < 0.5)
-    )
-    return counts.groupby("versus", sort=False)[["better", "worse"]].sum()
+    seeds, n_jobs = (2, 1) if bench.quick else (seeds, -1)
+    return compare(posed, algorithms, budget, seeds, n_jobs=n_jobs, reevaluate=False)
 
 
 def functions(bench: Bench) -> None:
     three = {"AWSSA": AWSSA(), "SSA": SSA(), "PSO": ParetoPSO(pop_size=BIRDS, **PSO_SETTINGS)}
     study = on_functions(bench, three, 30, shifted=False)
-    table = study.summary()[["problem", "algorithm", "mean", "std", "median"]]
-    theirs = [
-        published.TABLE_3[a][int(p[1:]) - 1]
-        for p, a in zip(table["problem"], table["algorithm"], strict=True)
-    ]
-    table[["paper's mean", "paper's std"]] = theirs
-    bench.show("Table 3", table)
-    bench.show("AWSSA's significant results at the origin", verdicts(study))
+    show(bench, "Table 3", study, digits=3)
+    bench.show("The paper's Table 3", published.table(3))
     for number, name in enumerate(study.problems, 4):
         save(bench, plots.plot_convergence(study, name), f"figure-{number:02}")
 
     study = on_functions(bench, three | {"WOA": WOA(spiral=0.5), "SMA": SMA()}, 10, shifted=True)
-    bench.show("Shifted functions: median error", medians(study, "gap"))
-    bench.show("AWSSA's significant results off the origin", verdicts(study))
+    show(bench, "Shifted functions", study, "gap", centre="median", digits=3)
     save(bench, plots.plot_convergence(study, metric="gap"), "shifted")
 
     variants = {"AWSSA": AWSSA(), **{f"no {name}": AWSSA(**{name: False}) for name in STRATEGIES}}  # type: ignore[arg-type]
     for shifted in (False, True):
         study = on_functions(bench, variants, 10, shifted)
-        bench.show(f"Ablation, shifted={shifted}: median error", medians(study, "gap"))
-        bench.show(f"Ablation, shifted={shifted}: AWSSA's significant results", verdicts(study))
+        show(bench, f"Ablation, shifted={shifted}", study, "gap", centre="median", digits=3)
 
 
 def rules(bench: Bench) -> None:
     posed = {
         name: ARMProblem(bench.load(name)) for name in PAPER_SETS[: 1 if bench.quick else None]
     }
-    shapes = [(name, p.transactions.n_rows, p.transactions.n_items) for name, p in posed.items()]
-    table = pd.DataFrame(shapes, columns=["set", "rows", "items"])
-    table[["paper's rows", "paper's items"]] = published.TABLE_5[: len(posed)]
-    bench.show("Table 5", table)
+    shapes = {name: (p.transactions.n_rows, p.transactions.n_items) for name, p in posed.items()}
+    bench.show("Table 5", published.table(5).assign(ours=pd.Series(shapes)))
 
     algorithms = {
         "AWSSA": AWSSA(),
@@ -135,39 +113,14 @@ def rules(bench: Bench) -> None:
         "random rows": RandomSearch(300, sampling=RowSampling()),
         "RuleSSA": RuleSSA(pop_size=BIRDS),
     }
-    seeds = range(2 if bench.quick else 10)
-    study = compare(
-        posed, algorithms, 300 if bench.quick else 3000, seeds, n_jobs=1 if bench.quick else -1
-    )
-    sixth, seventh = [], []
-    for k, name in enumerate(posed):
-        for algorithm in published.TABLE_6:
-            fronts = [-study.result(name, algorithm, seed)[1] for seed in seeds]
-            ours, sizes = np.mean([F.mean(axis=0) for F in fronts], axis=0), list(map(len, fronts))
-            sixth.append((name, algorithm, *ours, *published.TABLE_6[algorithm][k]))
-            seventh.append(
-                (
-                    name,
-                    algorithm,
-                    np.mean(sizes),
-                    np.std(sizes, ddof=1),
-                    *published.TABLE_7[algorithm][k],
-                )
-            )
-    for title, rows, own in (
-        ("Table 6", sixth, ["support", "confidence", "lift"]),
-        ("Table 7", seventh, ["mean", "std"]),
-    ):
-        bench.show(
-            title,
-            pd.DataFrame(rows, columns=["set", "algorithm", *own, *(f"paper's {c}" for c in own)]),
-        )
-    bench.show(
-        "Median share of the exact hypervolume, 3,000 evaluations", medians(study, "hv_share")
-    )
-    bench.show("AWSSA's significant results on rules", verdicts(study))
-    save(bench, plots.plot_boxes(study, metric="hv_share"), "rules")
-    save(bench, plots.plot_critical_difference(study, blocks="runs"), "rules-ranks")
+    effort = (300, 2) if bench.quick else (3000, 10)
+    study = compare(posed, algorithms, *effort, n_jobs=1 if bench.quick else -1)
+    bench.show("Table 6", study.rule_sets())
+    bench.show("The paper's Table 6", published.table(6))
+    show(bench, "Table 7", study, "rules", digits=3)
+    bench.show("The paper's Table 7", published.table(7))
+    show(bench, "Rules", study, "hv_share", centre="median", digits=2)
+    plots.save_results(study, bench.out / "rules")
 
 
 def main() -> None:

@@ -1,5 +1,9 @@
 """The figures that Hu & Wang (2024, Applied Sciences 14, 3460) report, by table."""
 
+import pandas as pd
+
+from experiments.common import PAPER_SETS
+
 # Table 3: (mean, standard deviation) on F1 to F10.
 TABLE_3 = {
     "AWSSA": [
@@ -43,3 +47,9 @@ TABLE_7 = {
     "SMA": [(19.1, 20.29), (25.5, 13.59), (17.9, 14.81), (20.8, 10.85), (19.6, 13.20)],
     "AWSSA": [(9.2, 1.24), (25.3, 3.10), (24.15, 4.25), (29.65, 4.65), (21.25, 4.88)],
 }
+
+
+def table(number: int) -> pd.DataFrame:
+    columns = {3: TABLE_3, 5: {"the paper's rows and items": TABLE_5}, 6: TABLE_6, 7: TABLE_7}
+    problems = [f"F{k}" for k in range(1, 11)] if number == 3 else PAPER_SETS
+    return pd.DataFrame(columns[number], pd.Index(problems, name="problem"))

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from pymoo_sparrow.rules.table.storage import load_rules as load_rules
     from pymoo_sparrow.rules.table.storage import save_rules as save_rules
     from pymoo_sparrow.study.comparing import compare as compare
+    from pymoo_sparrow.study.iohprofiler.problems import IOHProblem as IOHProblem
     from pymoo_sparrow.study.result import Study as Study
 
 # Names load on first use, so that `--help` and the swarms do not pay for pandas.
@@ -58,6 +59,7 @@ _HOMES = {
     "load_rules": "rules.table.storage",
     "save_rules": "rules.table.storage",
     "compare": "study.comparing",
+    "IOHProblem": "study.iohprofiler.problems",
     "Study": "study.result",
 }
 __all__ = list(_HOMES)

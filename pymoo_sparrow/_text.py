@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 # Control characters, and those that reverse the direction of text.
@@ -45,6 +46,18 @@ _LATEX = {
     "[": "{[}",
     "*": "{*}",
     **{char: "\\" + char for char in "&%$#_{}"},
+    "\N{MINUS SIGN}": "$-$",
+    "\N{LESS-THAN OR EQUAL TO}": r"$\le$",
+    "\N{GREATER-THAN OR EQUAL TO}": r"$\ge$",
+    # pdfLaTeX has Greek only as mathematics, and algorithms are named with it. Unicode says lamda.
+    **{
+        unicodedata.lookup(f"greek small letter {name}"): f"$\\{name.replace('lamda', 'lambda')}$"
+        for name in re.findall(
+            r"\w+",
+            "alpha beta gamma delta epsilon zeta eta theta iota kappa lamda mu nu xi pi rho sigma "
+            "tau upsilon phi chi psi omega",
+        )
+    },
 }
 
 

@@ -1,5 +1,6 @@
 """`pymoo-sparrow compare`."""
 
+import ast
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,31 +10,85 @@ import click
 from pymoo_sparrow.cli import options
 from pymoo_sparrow.cli.messages import plain_messages, say
 from pymoo_sparrow.options.rules import Answer, Constraints
+from pymoo_sparrow.options.swarms import Flock
 
 _OURS = ["RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "ModularPSO", "InvariantSSA"]
-_PYMOOS = {"NSGA2": "pymoo.algorithms.moo.nsga2"}
-_DEFAULT = ("RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "NSGA2")
+_PYMOOS = {"NSGA2": "pymoo.algorithms.moo.nsga2", "DE": "pymoo.algorithms.soo.nonconvex.de"}
+_THE_PAPERS = ("AWSSA", "SSA", "ParetoPSO", "WOA", "SMA")
 
 
-def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
+def _algorithm(name: str, pop_size: int | None, are_rules: bool) -> Any:
+    from pymoo_sparrow.rules.optimize.sampling import RowSampling
+
     cls = getattr(import_module(_PYMOOS.get(name, "pymoo_sparrow")), name)
-    return cls(pop_size=pop_size) if name in _OURS else cls(pop_size=pop_size, sampling=sampling)
+    size = pop_size if pop_size is not None or name == "InvariantSSA" else Flock.pop_size
+    return cls(
+        pop_size=size, **{"sampling": RowSampling()} if are_rules and name in _PYMOOS else {}
+    )
+
+
+def _is_file(source: str) -> bool:
+    return source == "-" or Path(source).exists()
+
+
+def _test_problem(source: str) -> Any:
+    """From a name such as "zdt1" or "dtlz2:n_var=14,n_obj=5"."""
+    from pymoo.problems import get_problem
+
+    from pymoo_sparrow.study.iohprofiler.problems import SUITE_NAME, IOHProblem
+
+    name, _, settings = source.partition(":")
+    try:
+        pairs = (one.split("=") for one in settings.split(",") if one)
+        keywords = {key.strip(): ast.literal_eval(value) for key, value in pairs}
+    except (ValueError, SyntaxError):
+        raise click.UsageError(f"{source!r} is no file, nor like dtlz2:n_var=14,n_obj=5") from None
+    try:
+        return (IOHProblem.named if SUITE_NAME.fullmatch(name) else get_problem)(name, **keywords)
+    except Exception as error:
+        if type(error) is Exception:  # pymoo's way to say that it does not know the name
+            raise click.UsageError(
+                f"{source!r} is neither a file nor a problem of pymoo's"
+            ) from None
+        raise click.UsageError(f"{source}: {error}") from None
+
+
+def _problems(sources: tuple[str, ...], chosen: dict[str, Any]) -> dict[str, Any]:
+    from pymoo_sparrow.rules.optimize.problem import ARMProblem
+
+    if chosen and sources and not any(map(_is_file, sources)):
+        raise click.UsageError("options for rules apply only to files")
+    tests = {source: _test_problem(source) for source in sources if not _is_file(source)}
+    problems = {}
+    for source in sources or [None]:
+        title = "iris" if source is None else "input" if source == "-" else Path(source).name
+        title = str(source) if title in problems else title
+        problems[title] = tests.get(str(source)) or ARMProblem(
+            options.data_source(source), **chosen
+        )
+        for note in () if source in tests else problems[title].transactions.notes:
+            say(note)
+    return problems
 
 
 @click.command()
-@click.argument("file", required=False, type=options.INPUT)
+@click.argument("sources", nargs=-1, metavar="[FILE|PROBLEM]...")
 @click.option(
     "--algorithm",
     "-a",
     "names",
     multiple=True,
-    default=_DEFAULT,
     type=click.Choice([*_OURS, *_PYMOOS], case_sensitive=False),
     help="An algorithm to run. Repeatable.",
 )
 @click.option("--evaluations", default=3000, show_default=True, help="The budget of each run.")
-@click.option("--pop-size", default=30, show_default=True, help="Of every algorithm.")
+@click.option(
+    "--pop-size", type=int, help="Of every algorithm; by default 30, or InvariantSSA's own."
+)
 @click.option("--seeds", default=10, show_default=True, help="Runs of each algorithm.")
+@click.option("--metric", help="What to rank by, such as igd_plus.")
+@click.option("--against", help="The algorithm that marks refer to; by default the first.")
+@click.option("--section", type=click.Path(file_okay=False), help="Write a paper's results here.")
 @click.option("--n-jobs", "-j", default=1, show_default=True, help="Processes; -1 for all cores.")
 @click.option("--folder", type=click.Path(file_okay=False), help="Save runs here, and resume.")
 @click.option(
@@ -52,58 +107,89 @@ def _algorithm(name: str, pop_size: int, sampling: Any) -> Any:
 @options.itemising()
 @options.weighting
 def compare(
-    file: str | None,
+    sources: tuple[str, ...],
     names: tuple[str, ...],
     evaluations: int,
-    pop_size: int,
+    pop_size: int | None,
     seeds: int,
+    metric: str | None,
+    against: str | None,
+    section: str | None,
     n_jobs: int,
     folder: str | None,
     outputs: tuple[Path, ...],
     scheduler: str | None,
     **chosen: Any,
 ) -> None:
-    """Compare algorithms on the rules of FILE, by their share of the front's hypervolume.
+    """Compare algorithms on the rules of each FILE, or on each PROBLEM of pymoo's or ioh's.
 
-    Tables are binned by the paper's recipe, and no constraint applies unless given.
+    With neither, it makes the paper's comparison on the Iris sample. Tables are binned by the
+    paper's recipe, and no constraint applies unless given.
 
     \b
     Examples:
-      pymoo-sparrow compare wine.csv
       pymoo-sparrow compare baskets.csv -a RuleSSA -a AWSSA --seeds 20 --folder runs -o table.tex
+      pymoo-sparrow compare zdt1 zdt3 dtlz2:n_var=14,n_obj=5 --section results
+      pymoo-sparrow compare bbob3 cec2022-4:n_var=20 -a InvariantSSA -a DE
     """
     with plain_messages():
+        from pymoo_sparrow import _checks
         from pymoo_sparrow.cli.cluster import connected
-        from pymoo_sparrow.cli.results import check_outputs, print_table
-        from pymoo_sparrow.rules.optimize.problem import ARMProblem
+        from pymoo_sparrow.cli.results import check_outputs
         from pymoo_sparrow.study import comparing
 
-        check_outputs(outputs, file, chosen["prices"], chosen["categories"])
-        problem = ARMProblem(options.data_source(file), **options.given(chosen))
-        for note in problem.transactions.notes:
-            say(note)
-        title = "iris" if file is None else "input" if file == "-" else Path(file).name
-        algorithms = {name: _algorithm(name, pop_size, problem.default_sampling) for name in names}
+        files = list(filter(_is_file, sources))
+        check_outputs(outputs, *files, chosen["prices"], chosen["categories"])
+        problems, are_rules = _problems(sources, options.given(chosen)), len(files) == len(sources)
+        peer = "NSGA2" if any(one.n_obj > 1 for one in problems.values()) else "DE"
+        usual = ("RuleSSA" if are_rules else "InvariantSSA", *_THE_PAPERS, peer)
+        names = names or (usual if sources else _THE_PAPERS)
+        against = {name.lower(): name for name in names}.get((against or "").lower(), against)
+        against = _checks.choice("against", against or names[0], names)
+        algorithms = {name: _algorithm(name, pop_size, are_rules) for name in names}
         with connected(scheduler):
             where: dict[str, Any] = {"n_jobs": -1 if scheduler else n_jobs, "folder": folder}
-            study = comparing.compare({title: problem}, algorithms, evaluations, seeds, **where)
+            study = comparing.compare(problems, algorithms, evaluations, seeds, **where)
         if all(study.runs["failure"]):
             raise ValueError("every run failed")
-        ranks = study.ranks()
-        medians = study.runs.groupby("algorithm")[["hv_share", "igd_plus", "n_points", "seconds"]]
-        table = ranks.join(medians.median(), on="algorithm")
-        print_table(table)
-        say(
-            f"Medians of {seeds} runs against the {study.references['front'].iloc[0]} front. "
-            f"Friedman's p is {ranks.attrs['p_value']:.2g}; mean ranks further apart than "
-            f"{ranks.attrs['critical_difference']:.2f} differ at the 0.05 level."
-        )
+        table = _show(study, metric, against)
         for path in outputs:
-            _write(study, table, path)
+            _write(study, table, metric, path)
             say(f"Wrote {path}.")
+        if section:
+            from pymoo_sparrow.plots import save_results
+
+            save_results(study, section, against=against)
+            say(f"Wrote results.tex, results.md and their figures to {section}.")
 
 
-def _write(study: Any, table: Any, path: Path) -> None:
+def _show(study: Any, metric: str | None, against: str) -> Any:
+    """On one problem, a row for each algorithm; on several, the field's usual table."""
+    from pymoo_sparrow.cli.results import print_table
+
+    if len(study.problems) > 1:
+        table = study.table(metric, against=against)
+        print_table(table.reset_index())
+        say(table.attrs["caption"].replace(", with the best in bold", ""))
+        return table
+    ranks, (yardstick,) = study.ranks(metric), study.yardsticks.values()
+    shown = ["hv_share", "igd_plus", "n_points"] if yardstick.n_obj > 1 else ["best"]
+    medians = study.runs.groupby("algorithm")[[*shown, "seconds"]].median()
+    if study.has_unequal_evaluations:
+        medians["at equal time"] = study.within().runs.groupby("algorithm")[shown[0]].median()
+    print_table(table := ranks.join(medians, on="algorithm"))
+    front = f" against the {yardstick.stated()['front']} front" * (yardstick.n_obj > 1)
+    say(
+        f"Medians of {study.runs['seed'].nunique()} runs{front}. "
+        f"Friedman's p is {ranks.attrs['p_value']:.2g}; mean ranks further apart than "
+        f"{ranks.attrs['critical_difference']:.2f} differ at the 0.05 level."
+    )
+    for note in study.notes:
+        say(note)
+    return table
+
+
+def _write(study: Any, table: Any, metric: str | None, path: Path) -> None:
     from pymoo_sparrow._files import atomically
     from pymoo_sparrow.rules.table.storage import to_csv
 
@@ -118,4 +204,6 @@ def _write(study: Any, table: Any, path: Path) -> None:
         else:
             from pymoo_sparrow.plots import plot_convergence
 
-            plot_convergence(study, metric="hv_share").savefig(draft, dpi=130)
+            are_fronts = all(one.n_obj > 1 for one in study.yardsticks.values())
+            shown = metric or ("hv_share" if are_fronts else None)
+            plot_convergence(study, metric=shown).savefig(draft, dpi=130)

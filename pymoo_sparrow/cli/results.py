@@ -15,6 +15,7 @@ from pymoo_sparrow.rules.table.storage import SUFFIXES, save_rules, to_csv, to_j
 from pymoo_sparrow.rules.table.wording import figure, percent, quantity, side_text
 
 _TEXTS: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "problem": ("problem", printable),
     "algorithm": ("algorithm", printable),
     "basket": ("basket", printable),
     "item": ("item", printable),

@@ -1,6 +1,5 @@
 """Planning a study, and making the runs that it still lacks."""
 
-import json
 import math
 import os
 import warnings
@@ -9,7 +8,6 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-import pymoo
 from joblib import Parallel, delayed
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
@@ -18,13 +16,13 @@ from pymoo.termination import get_termination
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 from pymoo.termination.max_gen import MaximumGenerationTermination
 
-from pymoo_sparrow import __version__, _checks
-from pymoo_sparrow._files import atomically
+from pymoo_sparrow import _checks
 from pymoo_sparrow._progress import progress_bar
-from pymoo_sparrow.study.fingerprint import fingerprint
+from pymoo_sparrow.study.folders import open_folder, save_run
 from pymoo_sparrow.study.indicators import describe
-from pymoo_sparrow.study.result import Key, Study
-from pymoo_sparrow.study.runs import FORMAT, VERSION, Run, load_plan, load_run, run_once, save_run
+from pymoo_sparrow.study.iohprofiler.problems import IOHProblem, is_of_ioh
+from pymoo_sparrow.study.result import Study
+from pymoo_sparrow.study.runs import Key, Run, Terms, run_once
 
 
 def compare(
@@ -36,6 +34,7 @@ def compare(
     n_jobs: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     result_size: int | None = None,
+    reevaluate: bool = True,
     progress: bool | None = None,
 ) -> Study:
     """Run every algorithm on every problem with every seed.
@@ -43,7 +42,7 @@ def compare(
     Parameters
     ----------
     problems, algorithms
-        One, a list, or a dict by name, of pymoo problems and of algorithms.
+        One, a list, or a dict by name, of pymoo algorithms and of pymoo's or ioh's problems.
     termination
         A number of evaluations, or a pymoo termination. A run is judged as it stood at its last
         generation within that number. `("n_gen", n)` becomes n times the largest `pop_size`
@@ -56,6 +55,9 @@ def compare(
         Where each finished run is saved. The same call later makes only the missing runs.
     result_size
         Thin each result to this many points by crowding, since hypervolume favours larger sets.
+    reevaluate
+        Judge results on a noisy problem by fresh evaluations. False takes each run's own values,
+        which are its luckiest draws, as many papers do.
     progress
         Whether to show a bar; by default, if standard error is a terminal.
 
@@ -82,22 +84,19 @@ def compare(
     if result_size is not None:
         _checks.whole("result_size", result_size, 1)
 
+    terms = Terms(termination, budget, result_size, _checks.flag("reevaluate", reevaluate))
+
     keys = [(p, a, seed) for p in problems for a in algorithms for seed in seeds]
     runs: dict[Key, Run] = {}
     files: dict[Key, Path] = {}
     if folder is None:
         frames = {name: describe(problem) for name, problem in problems.items()}
     else:
-        settings = fingerprint(termination, result_size, __version__, pymoo.__version__)
-        frames, files = _open_folder(Path(folder), problems, algorithms, keys, settings)
-        runs = {key: run for key in keys if (run := load_run(files[key]))}
+        frames, files, runs = open_folder(Path(folder), problems, algorithms, keys, terms)
 
     missing = [key for key in keys if key not in runs]
     jobs = (
-        delayed(_keyed_run)(
-            key, problems[key[0]], algorithms[key[1]], termination, budget, result_size
-        )
-        for key in missing
+        delayed(_keyed_run)(key, problems[key[0]], algorithms[key[1]], terms) for key in missing
     )
     parallel = Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
     with parallel, progress_bar(progress) as report:
@@ -105,9 +104,7 @@ def compare(
             report(f"runs: {n_done} of {len(missing)}", n_done / len(missing))
             runs[key] = run
             if files and not run.failure:
-                save_run(
-                    run, files[key], dict(zip(("problem", "algorithm", "seed"), key, strict=True))
-                )
+                save_run(run, files[key], key)
     if failures := [key for key in keys if runs[key].failure]:
         problem, algorithm, _ = failures[0]
         warnings.warn(
@@ -118,10 +115,8 @@ def compare(
     return Study(frames, {key: runs[key] for key in keys})
 
 
-def _keyed_run(
-    key: Key, problem: Any, algorithm: Any, termination: Any, *limits: Any
-) -> tuple[Key, Run]:
-    return key, run_once(problem, algorithm, termination, key[2], *limits)
+def _keyed_run(key: Key, problem: Any, algorithm: Any, terms: Terms) -> tuple[Key, Run]:
+    return key, run_once(problem, algorithm, key[2], terms)
 
 
 def _by_name(option: str, given: Any, kind: type, name_of: Callable[[Any], str]) -> dict[str, Any]:
@@ -132,6 +127,7 @@ def _by_name(option: str, given: Any, kind: type, name_of: Callable[[Any], str])
             list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
         )
         names = []
+    members = [IOHProblem(one) if is_of_ioh(one) else one for one in members]
     for member in members:
         if not isinstance(member, kind):
             raise TypeError(
@@ -163,29 +159,3 @@ def _equal_budget(termination: Any, algorithms: dict[str, Algorithm]) -> tuple[T
     if isinstance(termination, MaximumFunctionCallTermination):
         return termination, _checks.number("evaluations", termination.n_max_evals, 1)
     return termination, math.inf
-
-
-def _open_folder(
-    folder: Path,
-    problems: dict[str, Any],
-    algorithms: dict[str, Any],
-    keys: list[Key],
-    settings: str,
-) -> tuple[dict[str, Any], dict[Key, Path]]:
-    """Write the plan. A run's file is named by all its settings, so no other can stand in."""
-    (folder / "runs").mkdir(parents=True, exist_ok=True)
-    of_problem = {name: fingerprint(problem) for name, problem in problems.items()}
-    of_algorithm = {name: fingerprint(algorithm) for name, algorithm in algorithms.items()}
-    names = {
-        k: f"{fingerprint(of_problem[k[0]], of_algorithm[k[1]], k[2], settings)}.npz" for k in keys
-    }
-    path = folder / f"study-{fingerprint(list(names.items()))}.json"
-    try:
-        frames = load_plan(path)["problems"]
-    except (FileNotFoundError, ValueError):  # a damaged plan holds nothing that is not known here
-        frames = {name: describe(problem) for name, problem in problems.items()}
-    plan = {"format": FORMAT, "version": VERSION, "problems": frames}
-    plan["runs"] = [[*key, name] for key, name in names.items()]
-    with atomically(path) as draft:
-        draft.write_text(json.dumps(plan), "utf-8")
-    return frames, {key: folder / "runs" / name for key, name in names.items()}

@@ -7,21 +7,28 @@ from typing import Any
 import moocore
 import numpy as np
 from pymoo.core.problem import Problem
-from pymoo.indicators.hv import HV
-from pymoo.indicators.igd_plus import IGDPlus
 from pymoo.util.ref_dirs import get_reference_directions
 
 MARGIN = 1.1
 # Exact hypervolume takes time that is exponential in the objectives. Past these, it is estimated
 # along a fixed set of directions.
 _MOST_EXACT, _DIRECTIONS = 6, 2**15
-HIGHER_IS_BETTER = {"hypervolume": True, "hv_share": True, "igd_plus": False, "best": False}
-HIGHER_IS_BETTER |= {"gap": False, "seconds": False}
+#: The metrics of which less is better.
+MINIMISED = {"igd_plus", "best", "gap", "seconds", "length"}
+TITLES = {
+    "best": "the best value",
+    "gap": "the gap to the optimum",
+    "hv_share": "the share of the front's hypervolume",
+    "igd_plus": "IGD+",
+    "rules": "the number of rules",
+    "covered": "the share of rows covered",
+}
 
 
 def describe(problem: Problem) -> dict[str, Any]:
     """What is known of a problem beforehand, as JSON. It may say so itself, in `study_frame()`."""
     frame = {"labels": [f"f{k + 1}" for k in range(problem.n_obj)], "negated": False, "exact": True}
+    frame["n_var"] = int(problem.n_var)
     if hasattr(problem, "study_frame"):
         frame |= problem.study_frame()
     else:
@@ -48,8 +55,12 @@ class Yardstick:
     """
 
     def __init__(self, frame: dict[str, Any], results: Sequence[np.ndarray]) -> None:
-        self.labels, self.negated = frame["labels"], frame["negated"]
+        self.frame, self.labels, self.negated = frame, frame["labels"], frame["negated"]
         self.n_obj = len(self.labels)
+        self.metrics = (
+            ["best", "gap"] if self.n_obj == 1 else ["hypervolume", "hv_share", "igd_plus"]
+        )
+        self.is_estimated = self.n_obj > _MOST_EXACT
         known = np.array(frame["front"] or [], float).reshape(-1, self.n_obj)
         self.exact = frame["exact"] and len(known) > 0
         front = known if self.exact else np.concatenate([known, *results])
@@ -67,20 +78,22 @@ class Yardstick:
 
     def _hypervolume(self, F: np.ndarray) -> float:
         F, point = (self._scale(F), np.full(self.n_obj, MARGIN)) if self.scaled else (F, self.point)
-        if self.n_obj <= _MOST_EXACT:
-            return float(HV(ref_point=point)(F))
-        return float(moocore.hv_approx(F, ref=point, nsamples=_DIRECTIONS))
+        if self.is_estimated:
+            return float(moocore.hv_approx(F, ref=point, nsamples=_DIRECTIONS))
+        return float(moocore.hypervolume(F, ref=point))
 
-    def measure(self, F: np.ndarray) -> dict[str, float]:
+    def measure(self, F: np.ndarray, metric: str) -> float:
         """With nothing feasible, each indicator has its worst value."""
         if self.n_obj == 1:
             best = float(F.min(initial=math.inf))
-            return {"best": best, "gap": best - self.ideal[0] if self.exact else math.nan}
+            if self.exact and abs(best - self.ideal[0]) < self.frame.get("precision", 0):
+                best = float(self.ideal[0])
+            return best if metric == "best" else best - self.ideal[0] if self.exact else math.nan
         if len(F) == 0:
-            return {"hypervolume": 0.0, "hv_share": 0.0, "igd_plus": math.inf}
-        volume = self._hypervolume(F)
-        distance = float(IGDPlus(self._scale(self.front))(self._scale(F)))
-        return {"hypervolume": volume, "hv_share": volume / self.whole, "igd_plus": distance}
+            return math.inf if metric == "igd_plus" else 0.0
+        if metric == "igd_plus":
+            return float(moocore.igd_plus(self._scale(F), ref=self._scale(self.front)))
+        return self._hypervolume(F) / (self.whole if metric == "hv_share" else 1)
 
     def natural(self, F: np.ndarray) -> np.ndarray:
         return 0.0 - F if self.negated else F
@@ -93,4 +106,5 @@ class Yardstick:
             "nadir": self.nadir.tolist(),
             "reference_point": self.point.tolist() if self.n_obj > 1 else None,
             "scaled": self.scaled and self.n_obj > 1,
+            "estimated": self.is_estimated,
         }

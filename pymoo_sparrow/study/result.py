@@ -1,7 +1,6 @@
 """A study's result: tidy tables and statistics."""
 
 import os
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,42 +8,34 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow import _checks
-from pymoo_sparrow.study import statistics, tables
-from pymoo_sparrow.study.indicators import HIGHER_IS_BETTER, Yardstick
-from pymoo_sparrow.study.runs import Run, failed, load_plan, load_run
+from pymoo_sparrow.study import statistics, tables, targets
+from pymoo_sparrow.study.folders import load_plan, load_run
+from pymoo_sparrow.study.iohprofiler.files import write_study
+from pymoo_sparrow.study.measuring import KEY, Measurements
+from pymoo_sparrow.study.runs import failed
 
-Key = tuple[str, str, int]  # problem, algorithm, seed
-_KEY = ["problem", "algorithm", "seed"]
 # With fewer problems than this, a test over problems has no power.
 _ENOUGH_PROBLEMS = 5
 
 
-class Study:
+class Study(Measurements):
     """The runs that `compare` made, as tables and statistics.
 
     A `metric` is "hypervolume" (the default), "hv_share" or "igd_plus" on several objectives, and
-    "best" (the default) or "gap" on one; or "seconds". In ranks and tests a failed run comes last.
+    "best" (the default) or "gap" on one. It may also be "seconds", a name from `add_indicator`, or
+    a column of `rule_sets`. In ranks and tests a failed run comes last.
 
     Attributes
     ----------
     runs
         A row per run: `n_eval`, `seconds`, `n_points`, the indicators, and `failure`.
     history
-        A row per run and checkpoint: `n_eval` and the indicators.
+        A row per run and checkpoint: `n_eval`, `seconds` and the indicators.
     references
         A row per problem: the front, scale and reference point that its indicators use.
+    notes
+        Sentences on whatever is special in how these runs were judged.
     """
-
-    def __init__(self, frames: dict[str, dict[str, Any]], runs: dict[Key, Run]) -> None:
-        self._runs = runs
-        self.problems = list(frames)
-        self.algorithms = list(dict.fromkeys(algorithm for _, algorithm, _ in runs))
-        self.yardsticks = {
-            name: Yardstick(
-                frame, [F for k, run in runs.items() if k[0] == name for F in run.fronts[-1:]]
-            )
-            for name, frame in frames.items()
-        }
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Study":
@@ -62,67 +53,74 @@ class Study:
         }
         return cls(plan["problems"], runs)
 
-    @cached_property
-    def runs(self) -> pd.DataFrame:
-        rows = []
-        for key, run in self._runs.items():
-            row: dict[str, Any] = dict(zip(_KEY, key, strict=True))
-            row |= {"n_eval": max(run.evaluations, default=0), "seconds": run.seconds}
-            yardstick = self.yardsticks[key[0]]
-            F = run.fronts[-1] if run.fronts else np.empty((0, yardstick.n_obj))
-            values = yardstick.measure(F)
-            row |= {"n_points": len(F)} | (dict.fromkeys(values, np.nan) if run.failure else values)
-            rows.append(row)
-        return pd.DataFrame(rows).assign(failure=[run.failure for run in self._runs.values()])
-
-    @cached_property
-    def history(self) -> pd.DataFrame:
-        rows = [
-            dict(zip(_KEY, key, strict=True), n_eval=spent, **self.yardsticks[key[0]].measure(F))
-            for key, run in self._runs.items()
-            for spent, F in zip(run.evaluations, run.fronts, strict=True)
-        ]
-        return pd.DataFrame(rows, columns=None if rows else [*_KEY, "n_eval"])
-
-    @property
-    def references(self) -> pd.DataFrame:
-        stated = [yardstick.stated() for yardstick in self.yardsticks.values()]
-        return pd.DataFrame(stated, index=pd.Index(self.problems, name="problem"))
-
-    def result(self, problem: str, algorithm: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return one run's X and F. A run that failed raises a ValueError."""
-        run = self._runs[problem, algorithm, seed]
-        if run.failure:
-            raise ValueError(f"that run failed: {run.failure}")
-        return run.X, run.fronts[-1]
-
-    def metric_of(self, problem: str, metric: str | None = None) -> str:
-        """Return the name of the metric for a problem: the given one, or its default."""
-        n_obj = self.yardsticks[_checks.choice("problem", problem, self.problems)].n_obj
-        own = ["best", "gap"] if n_obj == 1 else ["hypervolume", "hv_share", "igd_plus"]
-        return _checks.choice(f"metric for {problem}", metric or own[0], [*own, "seconds"])
-
-    def values(self, problem: str, metric: str | None = None) -> pd.DataFrame:
-        """Return a problem's final values, with a row per seed and a column per algorithm."""
-        own = self.runs[self.runs["problem"] == problem]
-        table = own.pivot(index="seed", columns="algorithm", values=self.metric_of(problem, metric))
-        return table[self.algorithms]
-
     def _losses(self, problem: str, metric: str | None) -> pd.DataFrame:
-        values = self.values(problem, metric)
-        return (-values if HIGHER_IS_BETTER[self.metric_of(problem, metric)] else values).fillna(
-            np.inf
-        )
+        return (self.values(problem, metric) * self._sign(problem, metric)).fillna(np.inf)
+
+    def _sign(self, problem: str, metric: str | None) -> int:
+        return -1 if self.is_maximised(self.metric_of(problem, metric)) else 1
+
+    def _reference(self, against: str | None) -> str:
+        return _checks.choice("against", against or self.algorithms[0], self.algorithms)
+
+    def table(
+        self,
+        metric: str | None = None,
+        *,
+        against: str | None = None,
+        centre: str = "mean",
+        alpha: float = 0.05,
+        holm: bool = True,
+        digits: int = 4,
+    ) -> pd.DataFrame:
+        """Return the field's usual table: a row for each problem, with totals and mean ranks below.
+
+        `to_markdown` and `to_latex` set each row's best in bold. `.attrs["caption"]` explains it.
+
+        Parameters
+        ----------
+        metric
+            What to show.
+        against
+            An algorithm's name; by default the first. Each other one is marked as better, level or
+            worse by Wilcoxon's rank-sum test.
+        centre
+            "mean", with the standard deviation; or "median", with the interquartile range.
+        alpha
+            The level of the tests.
+        holm
+            Correct each row's tests by Holm's method. PlatEMO's tables are not corrected.
+        digits
+            Significant digits.
+        """
+        against, digits = self._reference(against), _checks.whole("digits", digits, 1)
+        _checks.choice("centre", centre, ("mean", "median"))
+        _checks.number("alpha", alpha, 0, 1, above=True)
+        losses = {problem: self._losses(problem, metric) for problem in self.problems}
+        verdicts = {k: statistics.verdicts(one, against, alpha, holm) for k, one in losses.items()}
+        signs = {problem: self._sign(problem, metric) for problem in self.problems}
+        table = tables.results_table(losses, signs, verdicts, centre, digits)
+        shown = " or ".join(dict.fromkeys(self.title_of(one, metric) for one in self.problems))
+        n_runs = len(losses[self.problems[0]])
+        caption = tables.caption(table, shown, n_runs, centre, against, alpha, holm)
+        table.attrs["caption"] = " ".join([caption, *self.notes])
+        return table
 
     def summary(self, metric: str | None = None) -> pd.DataFrame:
-        """Return each algorithm's median, mean and spread over the seeds, for each problem."""
+        """Return each algorithm's median, mean and spread over the seeds, for each problem.
+
+        `feasible` is the share of its runs that found a feasible point.
+        """
         parts = []
         for problem in self.problems:
             with np.errstate(invalid="ignore"):
                 part = self.values(problem, metric).agg(["median", "mean", "std", "count"]).T
             part.insert(0, "metric", self.metric_of(problem, metric))
-            parts.append(part.astype({"count": int}).rename(columns={"count": "runs"}))
-        return pd.concat(parts, keys=self.problems, names=_KEY[:2]).reset_index()
+            part = part.astype({"count": int}).rename(columns={"count": "runs"})
+            own = self.runs[self.runs["problem"] == problem]
+            parts.append(
+                part.assign(feasible=own["n_points"].gt(0).groupby(own["algorithm"]).mean())
+            )
+        return pd.concat(parts, keys=self.problems, names=KEY[:2]).reset_index()
 
     def ranks(
         self, metric: str | None = None, *, blocks: str | None = None, alpha: float = 0.05
@@ -164,6 +162,104 @@ class Study:
         table = pd.concat(parts, keys=self.problems, names=["problem"])
         return table.reset_index("problem").reset_index(drop=True)
 
+    def signed_ranks(
+        self, metric: str | None = None, *, against: str | None = None
+    ) -> pd.DataFrame:
+        """Return Wilcoxon's signed-rank tests across problems, of `against` and each other one.
+
+        They compare medians. `r_plus` sums the ranks of the problems on which `against` is ahead,
+        and ties are split evenly. `against` is by default the first algorithm.
+        """
+        medians = pd.DataFrame([self._losses(one, metric).median() for one in self.problems])
+        return statistics.signed_ranks(medians, self._reference(against))
+
+    def _hitting_times(self, problem: str, levels: np.ndarray, metric: str | None) -> pd.DataFrame:
+        """With a row for every run. The default metric is the gap, to the best known if need be."""
+        yardstick = self.yardsticks[problem]
+        column = self.metric_of(problem, metric or ("best" if yardstick.n_obj == 1 else "hv_share"))
+        curves = self.curves(problem, column)
+        if metric is None and yardstick.n_obj == 1:
+            curves = curves.assign(value=curves["value"] - yardstick.ideal[0])
+        times = targets.hitting_times(curves, levels, self.is_maximised(column))
+        every = pd.MultiIndex.from_tuples([key[1:] for key in self._runs if key[0] == problem])
+        return times.reindex(every, fill_value=np.inf)
+
+    def success(self, target: Any = None, metric: str | None = None) -> pd.DataFrame:
+        """Return the share of runs that reach a target, and the expected running time (`ert`).
+
+        That time is the evaluations of all runs, until they reach it or end, for each that does.
+
+        Parameters
+        ----------
+        target
+            A number, or a dict of them by problem. By default it is a gap of 1e-8 to the optimum or
+            the best value found; and on several objectives, an `hv_share` of 0.95.
+        metric
+            What the target is a value of, if not of those.
+        """
+        rows = []
+        for problem in self.problems:
+            level = targets.chosen(target, problem, metric, self.yardsticks[problem].n_obj, True)
+            times = self._hitting_times(problem, level, metric)[0]
+            for algorithm in self.algorithms:
+                own = times[algorithm]
+                spent = [
+                    max(self._runs[problem, algorithm, k].evaluations, default=0) for k in own.index
+                ]
+                ert = targets.expected_running_time(own.to_numpy(), np.array(spent))
+                rows.append((problem, algorithm, float(level[0]), np.isfinite(own).mean(), ert))
+        return pd.DataFrame(rows, columns=[*KEY[:2], "target", "success", "ert"])
+
+    def ecdf(
+        self, problem: str | None = None, metric: str | None = None, target: Any = None
+    ) -> pd.DataFrame:
+        """Return the share of targets that each algorithm has reached, by evaluations.
+
+        Parameters
+        ----------
+        problem
+            A problem's name. By default it is the mean over all of them.
+        metric
+            As for `success`.
+        target
+            A list of them, or a dict of lists by problem. By default they are COCO's 51 gaps from
+            1e2 to 1e-8; and on several objectives, 50 evenly spaced values of `hv_share`.
+        """
+        names = (
+            self.problems
+            if problem is None
+            else [_checks.choice("problem", problem, self.problems)]
+        )
+        runs = [run for key, run in self._runs.items() if key[0] in names]
+        budgets = np.unique([spent for run in runs for spent in run.evaluations])
+        shares = np.zeros((len(budgets), len(self.algorithms)))
+        for name in names:
+            levels = targets.chosen(target, name, metric, self.yardsticks[name].n_obj, False)
+            times = self._hitting_times(name, levels, metric)
+            shares += np.transpose(
+                [targets.ecdf(times.loc[one].to_numpy(), budgets) for one in self.algorithms]
+            )
+        return pd.DataFrame(shares / len(names), pd.Index(budgets, name="n_eval"), self.algorithms)
+
+    def rule_sets(self) -> pd.DataFrame:
+        """Return the mean over the seeds of what each result on a rule problem holds.
+
+        That is the number of `rules`; their mean `support`, `confidence`, `lift` and `length`; and
+        the share of rows that are `covered`, by holding all the items of some rule.
+        """
+        names = list(dict.fromkeys(name for run in self._runs.values() for name in run.summary))
+        if not names:
+            raise ValueError("no run holds a summary of rules; compare makes one for an ARMProblem")
+        means = self.runs.groupby(KEY[:2], sort=False)[names].mean()
+        return means.dropna(how="all").reset_index()
+
+    def to_ioh(self, folder: str | os.PathLike[str], metric: str | None = None) -> None:
+        """Write the runs to a new folder in IOHprofiler's format, for IOHanalyzer or iohinspector.
+
+        The metric is by default the gap if the optimum is known, and else the usual one.
+        """
+        write_study(self, Path(folder), metric)
+
     def to_markdown(self, table: pd.DataFrame | None = None) -> str:
         """Return the summary, or another of this study's tables, as Markdown."""
         return tables.to_markdown(self.summary() if table is None else table)
@@ -173,4 +269,7 @@ class Study:
         return tables.to_latex(self.summary() if table is None else table)
 
     def __repr__(self) -> str:
-        return f"<Study of {len(self._runs)} runs>\n{self.summary().to_string(index=False)}"
+        parts = [f"<Study of {len(self._runs)} runs>", self.summary().to_string(index=False)]
+        if self.has_unequal_evaluations:
+            parts += ["At equal time:", self.within().summary().to_string(index=False)]
+        return "\n".join([*parts, *self.notes])

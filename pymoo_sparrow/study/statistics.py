@@ -32,13 +32,38 @@ def critical_difference(n_blocks: int, n_algorithms: int, alpha: float) -> float
     return float(q * math.sqrt(n_algorithms * (n_algorithms + 1) / (6 * n_blocks)))
 
 
+def _rank_sum(first: pd.Series, second: pd.Series) -> tuple[float, float]:
+    """The chance that `first` beats `second`, and the p-value."""
+    ranks, n = stats.rankdata(np.concatenate((second, first))), len(first)
+    test = stats.mannwhitneyu(ranks[:n], ranks[n:])
+    return test.statistic / n**2, test.pvalue if np.ptp(ranks) else 1.0
+
+
+def verdicts(losses: pd.DataFrame, against: str, alpha: float, is_corrected: bool) -> pd.Series:
+    """For each other algorithm: 1 if it is significantly better, -1 if worse, and else 0."""
+    others = losses.columns.drop(against)
+    a12, p_values = np.reshape([_rank_sum(losses[k], losses[against]) for k in others], (-1, 2)).T
+    differs = (holm(p_values) if is_corrected else p_values) < alpha
+    return pd.Series(np.sign(a12 - 0.5).astype(int) * differs, others)
+
+
+def signed_ranks(losses: pd.DataFrame, against: str) -> pd.DataFrame:
+    rows = []
+    for other in losses.columns.drop(against):
+        leads = (losses[other] - losses[against]).fillna(0).to_numpy()  # NaN if both are infinite
+        ranks = stats.rankdata(np.abs(leads))
+        r_plus = ranks[leads > 0].sum() + ranks[leads == 0].sum() / 2
+        signed = np.sign(leads) * ranks
+        p_value = stats.wilcoxon(signed, zero_method="zsplit").pvalue if leads.any() else 1.0
+        rows.append((against, other, r_plus, ranks.sum() - r_plus, p_value))
+    table = pd.DataFrame(rows, columns=["algorithm", "versus", "r_plus", "r_minus", "p_value"])
+    return table.assign(p_holm=holm(table["p_value"].to_numpy(float)))
+
+
 def pairwise(losses: pd.DataFrame) -> pd.DataFrame:
     """Mann-Whitney tests, Holm-corrected, with Vargha and Delaney's A12."""
     rows = []
     for first, second in combinations(losses.columns, 2):
-        ranks = stats.rankdata(np.concatenate((losses[second], losses[first])))
-        test = stats.mannwhitneyu(ranks[: len(losses)], ranks[len(losses) :])
-        p_value = test.pvalue if np.ptp(ranks) else 1.0
-        rows.append((first, second, test.statistic / len(losses) ** 2, p_value))
+        rows.append((first, second, *_rank_sum(losses[first], losses[second])))
     table = pd.DataFrame(rows, columns=["algorithm", "versus", "a12", "p_value"])
     return table.assign(p_holm=holm(table["p_value"].to_numpy(float)))

@@ -84,6 +84,15 @@ def test_compare(run, tmp_path):
     assert (tmp_path / "t.tex").read_text().startswith(r"\begin{tabular}")
 
 
+def test_compare_takes_names_of_problems_and_by_default_makes_the_papers_comparison(run, tmp_path):
+    names = "zdt1 dtlz2:n_var=6,n_obj=4 bbob3:n_var=2"
+    result = run(f"compare {names} -a ssa -a woa --seeds 2 --evaluations 60 -o t.md")
+    assert "bbob3:n_var=2" in result.stdout and "**" in (tmp_path / "t.md").read_text("utf-8")
+    lines = run("compare --seeds 2 --evaluations 60").stdout.splitlines()[1:]
+    assert {line.split()[0] for line in lines} == {"AWSSA", "SSA", "ParetoPSO", "WOA", "SMA"}
+    assert "neither a file nor a problem" in run("compare baskets.cvs").stderr
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -1,8 +1,8 @@
 """compare: equal budgets, indicators, statistics, saving and resuming, and figures."""
 
-import json
 import subprocess
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -13,13 +13,11 @@ from pymoo.indicators.hv import HV
 from pymoo.indicators.igd_plus import IGDPlus
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
-from pymoo.problems.functional import FunctionalProblem
 from scipy import stats
 
 import problems
 from pymoo_sparrow import SSA, WOA, ARMProblem, RuleSSA, Study, compare, plots
 from pymoo_sparrow.study import statistics
-from pymoo_sparrow.study.fingerprint import fingerprint
 from tests import plain
 from tests.algorithms.test_conformance import Bowls
 
@@ -130,35 +128,17 @@ def test_a_killed_study_resumes_and_other_settings_are_not_mixed_in(study, tmp_p
     assert len(files()) == 36 + 12
 
 
-def test_a_version_1_study_opens(tmp_path):
-    head = {"format": "pymoo-sparrow study", "version": 1}
-    frame = {"labels": ["f1", "f2"], "negated": False, "exact": True, "front": [[0, 1], [1, 0]]}
-    plan = {**head, "problems": {"p": frame}, "runs": [["p", "a", 0, "r.npz"]]}
-    (tmp_path / "study-0.json").write_text(json.dumps(plan))
-    (tmp_path / "runs").mkdir()
-    about = json.dumps({**head, "seconds": 1.0})
-    np.savez(
-        tmp_path / "runs/r.npz",
-        about=about,
-        evaluations=[5, 9],
-        sizes=[1, 1],
-        F=[[1, 1], [0.1, 0.6]],
-        X=[[0]],
-    )
-    assert Study.load(tmp_path).history["hypervolume"].tolist() == pytest.approx([0.01, 0.5])
-
-
-def test_the_fingerprint_sees_code_and_data_but_not_caches():
-    def posed(shift):
-        return FunctionalProblem(2, lambda x: sum(x) + shift, xl=0, xu=1)
-
-    other_code = FunctionalProblem(2, lambda x: sum(x) * 2, xl=0, xu=1)
-    assert fingerprint(posed(1)) == fingerprint(posed(1))
-    assert len({fingerprint(posed(1)), fingerprint(posed(2)), fingerprint(other_code)}) == 3
-    problem = ARMProblem(plain.random_baskets(4))
-    before = fingerprint(problem)
-    minimize(problem, SSA(), ("n_gen", 2), verbose=True)
-    assert before == fingerprint(problem) != fingerprint(ARMProblem(plain.random_baskets(5)))
+def test_a_folder_from_the_first_release_opens_whole():
+    folder = Path(__file__).with_name("version_1")
+    study = Study.load(folder)
+    for name in ("runs", "history"):
+        stored = pd.read_csv(folder / f"{name}.csv").drop(columns="failure", errors="ignore")
+        pd.testing.assert_frame_equal(
+            getattr(study, name)[stored.columns], stored, check_dtype=False
+        )
+    assert study.result("ZDT1", "SSA", 1)[0].shape[1] == 3 and len(study.table()) == 4
+    with pytest.raises(ValueError, match="without their times"):
+        study.within()
 
 
 def test_a_failing_run_does_not_lose_the_rest(tmp_path):

@@ -134,6 +134,7 @@ class ParetoPSO(Plugin, PSO):
                 self._adapt()
 
     def result(self) -> Result:
+        """As pymoo's, with `pop` in the problem's own variables."""
         result = super().result()
         if self.variables.is_coded:
             X = self.variables.decoded(self.pop.get("X"))

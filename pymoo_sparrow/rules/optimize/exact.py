@@ -46,6 +46,7 @@ def exact_front(
     """
     if not isinstance(problem, ARMProblem):
         raise TypeError(f"exact_front takes an ARMProblem, got {type(problem).__name__}")
+    problem.check_plain("exact_front")
     n_jobs = problem.n_jobs if n_jobs is None else n_jobs
     effort, front = Effort.among(locals()), Front(problem.space)
     outcome = solve(front, effort)

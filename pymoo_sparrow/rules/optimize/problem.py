@@ -26,6 +26,7 @@ from pymoo_sparrow.rules.table.building import front_table
 # The budget for the front that a study measures against.
 _STUDY_WORK = 20.0
 _OF_VECTORS = ("real", "bits")
+_EVALUATING = ("evaluate", "do", "_evaluate", "objectives_of")
 
 
 def _encodings(encoding: Any) -> tuple[str, str]:
@@ -162,13 +163,42 @@ class ARMProblem(Problem):
         front = Front(self.space)
         proven = solve(front, Effort(max_work=_STUDY_WORK, n_jobs=self.n_jobs)).proven
         F = self.objectives_of(front.best())
-        frame = {
-            "front": F,
-            "exact": proven,
-            "labels": list(self.space.objectives),
-            "negated": True,
-        }
+        if self.has_own_evaluation():  # then these rules are only candidates
+            outputs = self.evaluate(self.encoding.encode(front.best()), return_values_of=["F", "G"])
+            F, proven = outputs[0][(outputs[1] <= 0).all(axis=1)], False
+        frame: dict[str, Any] = {"front": F, "exact": proven}
+        if self.n_obj == len(self.space.objectives):
+            frame |= {"labels": list(self.space.objectives), "negated": True}
         return frame | {"reference_point": np.zeros(self.n_obj)} if (F < 0).all() else frame
+
+    def study_summary(self, X: np.ndarray) -> dict[str, float]:
+        """A result as the literature describes it."""
+        rules, data = self.valid_rules(X if len(X) else None), self.transactions
+        table = front_table(self.space, rules)
+        is_covered = np.zeros(data.n_rows, bool)
+        try:
+            for items in rules.items:
+                is_covered[data.store.rows_with(items[items >= 0])] = True
+            covered = is_covered.mean()
+        except TypeError:  # the rows of partitioned data cannot be listed
+            covered = np.nan
+        table["length"] = table["antecedents"].map(len) + table["consequents"].map(len)
+        means = table[["support", "confidence", "lift", "length"]].astype(float).mean()
+        return {"rules": len(table), **means.to_dict(), "covered": float(covered)}
+
+    def has_own_evaluation(self) -> bool:
+        """Whether a subclass or wrapper gives other values than the rules' measures would."""
+        return any(
+            getattr(getattr(self, name), "__func__", None) is not getattr(ARMProblem, name)
+            for name in _EVALUATING
+        )
+
+    def check_plain(self, solver: str) -> None:
+        if self.has_own_evaluation():
+            raise TypeError(
+                f"{solver} scores rules itself, so it would bypass the evaluation of "
+                f"{type(self).__name__}; give your measures as objectives=, or use another solver"
+            )
 
     def objectives_of(self, rules: RuleSet) -> np.ndarray:
         return -self.space.gains(rules)

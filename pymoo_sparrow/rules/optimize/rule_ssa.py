@@ -71,6 +71,8 @@ class RuleSSA(Plugin):
     """
 
     repair = None
+    #: So `compare` shows its results by time as well.
+    has_cheap_evaluations = True
 
     def __init__(
         self,
@@ -99,6 +101,7 @@ class RuleSSA(Plugin):
     def _setup(self, problem: ARMProblem, **kwargs: Any) -> None:
         if not isinstance(problem, ARMProblem):
             raise TypeError(f"RuleSSA solves an ARMProblem, got {type(problem).__name__}")
+        problem.check_plain("RuleSSA")
         self.front, self.variables = Front(problem.space), Variables(problem)
         # Partitioned data is searched in its sample, and each generation's finds are recounted.
         space = sampled.search_spaces(problem.space)[0]

@@ -1,0 +1,1 @@
+"""Figures of a `Study`, and a results section made of them."""
