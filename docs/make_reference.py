@@ -50,7 +50,8 @@ SHARED: dict[str, type[Options]] = {
 INTERNAL = {
     *("of", "read", "replaced", "label", "width", "holds", "unknown_rows", "take"),  # Transactions
     *("objectives_of", "valid_rules", "has_own_evaluation", "check_plain"),  # ARMProblem
-    *("study_frame", "study_summary", "name", "title_of", "is_maximised"),  # for studies
+    *("study_frame", "study_summary", "name", "title_of", "is_maximised"),
+    *("attained", "n_feasible"),  # for studies
     *("next", "setup"),  # the algorithms
 }
 HOOK = "Swarm._move"

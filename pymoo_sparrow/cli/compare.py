@@ -14,6 +14,7 @@ from pymoo_sparrow.options.swarms import Flock
 
 _OURS = ["RuleSSA", "AWSSA", "SSA", "WOA", "SMA", "ParetoPSO", "ModularPSO", "InvariantSSA"]
 _PYMOOS = {"NSGA2": "pymoo.algorithms.moo.nsga2", "DE": "pymoo.algorithms.soo.nonconvex.de"}
+_METRICS = ["hypervolume", "hv_share", "igd_plus", "best", "gap"]
 _THE_PAPERS = ("AWSSA", "SSA", "ParetoPSO", "WOA", "SMA")
 
 
@@ -86,8 +87,8 @@ def _problems(sources: tuple[str, ...], chosen: dict[str, Any]) -> dict[str, Any
     "--pop-size", type=int, help="Of every algorithm; by default 30, or InvariantSSA's own."
 )
 @click.option("--seeds", default=10, show_default=True, help="Runs of each algorithm.")
-@click.option("--metric", help="What to rank by, such as igd_plus.")
-@click.option("--against", help="The algorithm that marks refer to; by default the first.")
+@click.option("--metric", type=click.Choice(_METRICS), help="What to rank by.")
+@click.option("--against", help="What the marks in a table of problems refer to.")
 @click.option("--section", type=click.Path(file_okay=False), help="Write a paper's results here.")
 @click.option("--n-jobs", "-j", default=1, show_default=True, help="Processes; -1 for all cores.")
 @click.option("--folder", type=click.Path(file_okay=False), help="Save runs here, and resume.")
@@ -159,7 +160,7 @@ def compare(
         if section:
             from pymoo_sparrow.plots import save_results
 
-            save_results(study, section, against=against)
+            save_results(study, section, metric=metric, against=against)
             say(f"Wrote results.tex, results.md and their figures to {section}.")
 
 

@@ -77,11 +77,11 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 
 def _written(function: FunctionType) -> set[str]:
-    """Names that a function assigns or appends to: counters and logs, not settings."""
+    """Outer names that a function assigns or appends to: counters and logs, not settings."""
     names = set()
     for code in _codes(function.__code__):
         for before, step in pairwise(dis.get_instructions(code)):
-            if step.opname in ("STORE_GLOBAL", "STORE_ATTR", "STORE_DEREF"):
+            if step.opname in ("STORE_GLOBAL", "STORE_DEREF"):
                 names.add(step.argval)
             elif step.argval == "append":
                 names.add(before.argval)

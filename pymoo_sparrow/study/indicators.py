@@ -60,6 +60,8 @@ class Yardstick:
         self.metrics = (
             ["best", "gap"] if self.n_obj == 1 else ["hypervolume", "hv_share", "igd_plus"]
         )
+        if "precision" in frame and frame["front"]:  # such a suite offsets its values at random
+            self.metrics.reverse()
         self.is_estimated = self.n_obj > _MOST_EXACT
         known = np.array(frame["front"] or [], float).reshape(-1, self.n_obj)
         self.exact = frame["exact"] and len(known) > 0

@@ -32,6 +32,7 @@ class Measurements:
             )
             for name, frame in frames.items()
         }
+        self._is_cut = False
         self._curves: dict[tuple[str, str], pd.DataFrame] = {}
 
     def _runs_on(self, problem: str) -> dict[Key, Run]:
@@ -104,6 +105,26 @@ class Measurements:
             )
         return self._curves[problem, metric].copy()
 
+    def attained(self, problem: str, metric: str, optimum: float | None = None) -> pd.DataFrame:
+        """`curves` less any `optimum`, with what each run had surely reached by then.
+
+        Under noise, that is the worst of its later means, and a gap counts by its size.
+        """
+        curves, runs = self.curves(problem, metric), self._runs_on(problem)
+        sign = -1 if self.is_maximised(metric) else 1
+        curves["value"] -= optimum or 0.0
+        is_noisy = np.array(
+            [runs[key].is_reevaluated for key in curves[KEY].itertuples(False, None)], bool
+        )
+        noisy = curves[is_noisy][::-1]
+        losses = (
+            noisy["value"].abs()
+            if metric == "gap" or optimum is not None
+            else sign * noisy["value"]
+        )
+        curves.loc[noisy.index, "value"] = sign * losses.groupby([noisy[k] for k in KEY]).cummax()
+        return curves
+
     @cached_property
     def history(self) -> pd.DataFrame:
         parts = []
@@ -136,7 +157,10 @@ class Measurements:
         if self.has_unequal_evaluations:
             cheap = named(1, "has_cheap_evaluations")
             notes.append(f"An evaluation by {cheap} costs far less than one by the others.")
-        return notes
+        ones = self.yardsticks.items()
+        if negated := ", ".join(k for k, one in ones if one.negated and one.metrics[0] == "best"):
+            notes.append(f"Values on {negated} are to be maximised, and are shown negated.")
+        return notes + ["Each run is taken as it stood at an equal time."] * self._is_cut
 
     def within(self, seconds: float | None = None) -> Self:
         """Return this study with each run as it stood after so many seconds.
@@ -147,7 +171,7 @@ class Measurements:
         if any(not run.clock and not run.failure for run in self._runs.values()):
             raise ValueError("these runs were saved without their times; run the study again")
         cut = copy.copy(self)
-        cut._runs = {}
+        cut._runs, cut._is_cut = {}, True
         cut._forget()
         for problem in self.problems:
             runs = self._runs_on(problem)
@@ -168,6 +192,10 @@ class Measurements:
         summarised = {name: None for run in self._runs_on(problem).values() for name in run.summary}
         known = [*usual, "seconds", *self._own, *summarised]
         return _checks.choice(f"metric for {problem}", metric or usual[0], known)
+
+    def n_feasible(self, problem: str) -> pd.Series:
+        own = self.runs[self.runs["problem"] == problem]
+        return own["n_points"].gt(0).groupby(own["algorithm"]).sum()
 
     def title_of(self, problem: str, metric: str | None = None) -> str:
         metric = self.metric_of(problem, metric)
@@ -192,9 +220,9 @@ def _shared_time(runs: dict[Key, Run]) -> float:
 
 
 def _until(run: Run, seconds: float) -> Run:
-    """A run keeps at least its first generation."""
+    """A run keeps at least its first generation. Earlier points and summaries are not stored."""
     n = max(bisect.bisect_right(run.clock, seconds), 1)
-    if n >= len(run.clock):
+    if run.failure:
         return run
     return run._replace(
         evaluations=run.evaluations[:n],

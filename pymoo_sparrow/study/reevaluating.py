@@ -15,9 +15,10 @@ _FIRST_DRAWS, _NOISY_DRAWS = 3, 20
 _ROUNDING = 1e-9
 # Noisy means agree if they are within so many standard errors.
 _STANDARD_ERRORS = 6
-# The shares of a run's evaluations that are spent again on its result, and on its earlier points.
-_FOR_RESULT, _FOR_HISTORY = 0.1, 0.25
-_LEAST_DRAWS, _MOST_DRAWS = 5, 100
+# The shares of a run's evaluations that are spent again on its best point, on its front, and on
+# its earlier points. A front needs most, since hypervolume keeps whichever means are lucky.
+_FOR_BEST, _FOR_FRONT, _FOR_HISTORY = 0.1, 2.0, 0.25
+_LEAST_DRAWS, _MOST_DRAWS = 10, 100
 
 
 def _draws(problem: Problem, X: np.ndarray, n: int, **kwargs: Any) -> np.ndarray:
@@ -63,6 +64,11 @@ class Witness(NamedTuple):
     def is_noisy(self) -> bool:
         return bool(self.deviation.any())
 
+    def belies(self, F: np.ndarray) -> bool:
+        """Whether the last point gave other objectives in the run, as by a rare stroke of luck."""
+        now = self.mean[-1, : len(F)]
+        return not (np.abs(now - F) <= _rounding(self.mean)[: len(F)]).all()
+
     def holds_for(self, problem: Problem) -> bool:
         try:
             X = Variables(problem).decoded(self.X) if getattr(problem, "vars", None) else self.X
@@ -92,7 +98,7 @@ def fresh_values(
 
     values: dict[Any, np.ndarray] = {}
     for group, *effort in (
-        (checkpoints[-1:], _FOR_RESULT, _LEAST_DRAWS),
+        (checkpoints[-1:], _FOR_BEST if problem.n_obj == 1 else _FOR_FRONT, _LEAST_DRAWS),
         (checkpoints[:-1], _FOR_HISTORY, 1),
     ):
         if new := {key(x): x for X in group for x in X if key(x) not in values}:

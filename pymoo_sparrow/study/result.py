@@ -95,10 +95,15 @@ class Study(Measurements):
         against, digits = self._reference(against), _checks.whole("digits", digits, 1)
         _checks.choice("centre", centre, ("mean", "median"))
         _checks.number("alpha", alpha, 0, 1, above=True)
+        for problem, yardstick in self.yardsticks.items():
+            if metric == "gap" and not yardstick.exact:
+                raise ValueError(f"the optimum of {problem} is not known, so it has no gap")
         losses = {problem: self._losses(problem, metric) for problem in self.problems}
         verdicts = {k: statistics.verdicts(one, against, alpha, holm) for k, one in losses.items()}
         signs = {problem: self._sign(problem, metric) for problem in self.problems}
-        table = tables.results_table(losses, signs, verdicts, centre, digits)
+        table = tables.results_table(
+            losses, signs, verdicts, {k: self.n_feasible(k) for k in losses}, centre, digits
+        )
         shown = " or ".join(dict.fromkeys(self.title_of(one, metric) for one in self.problems))
         n_runs = len(losses[self.problems[0]])
         caption = tables.caption(table, shown, n_runs, centre, against, alpha, holm)
@@ -116,10 +121,7 @@ class Study(Measurements):
                 part = self.values(problem, metric).agg(["median", "mean", "std", "count"]).T
             part.insert(0, "metric", self.metric_of(problem, metric))
             part = part.astype({"count": int}).rename(columns={"count": "runs"})
-            own = self.runs[self.runs["problem"] == problem]
-            parts.append(
-                part.assign(feasible=own["n_points"].gt(0).groupby(own["algorithm"]).mean())
-            )
+            parts.append(part.assign(feasible=self.n_feasible(problem) / len(self.values(problem))))
         return pd.concat(parts, keys=self.problems, names=KEY[:2]).reset_index()
 
     def ranks(
@@ -177,9 +179,8 @@ class Study(Measurements):
         """With a row for every run. The default metric is the gap, to the best known if need be."""
         yardstick = self.yardsticks[problem]
         column = self.metric_of(problem, metric or ("best" if yardstick.n_obj == 1 else "hv_share"))
-        curves = self.curves(problem, column)
-        if metric is None and yardstick.n_obj == 1:
-            curves = curves.assign(value=curves["value"] - yardstick.ideal[0])
+        is_gap = metric is None and yardstick.n_obj == 1
+        curves = self.attained(problem, column, yardstick.ideal[0] if is_gap else None)
         times = targets.hitting_times(curves, levels, self.is_maximised(column))
         every = pd.MultiIndex.from_tuples([key[1:] for key in self._runs if key[0] == problem])
         return times.reindex(every, fill_value=np.inf)
@@ -201,11 +202,12 @@ class Study(Measurements):
         for problem in self.problems:
             level = targets.chosen(target, problem, metric, self.yardsticks[problem].n_obj, True)
             times = self._hitting_times(problem, level, metric)[0]
+            runs = self._runs_on(problem).items()
+            ends = {key: run.evaluations[-1] for key, run in runs if not run.failure}
+            longest = max(ends.values(), default=0)  # which is what a failed run costs
             for algorithm in self.algorithms:
                 own = times[algorithm]
-                spent = [
-                    max(self._runs[problem, algorithm, k].evaluations, default=0) for k in own.index
-                ]
+                spent = [ends.get((problem, algorithm, k), longest) for k in own.index]
                 ert = targets.expected_running_time(own.to_numpy(), np.array(spent))
                 rows.append((problem, algorithm, float(level[0]), np.isfinite(own).mean(), ert))
         return pd.DataFrame(rows, columns=[*KEY[:2], "target", "success", "ert"])

@@ -154,7 +154,10 @@ def _judged(problem: Problem, algorithm: Algorithm, recorder: _Recorder) -> Run:
     evaluations, clock, points, fronts = map(list, zip(*recorder.checkpoints, strict=True))
     X = points[-1]
     witness = _witness(problem, [*recorder.first_points, *X[:1]])
-    is_reevaluated = recorder.terms.reevaluate and witness is not None and witness.is_noisy
+    is_noisy = witness is not None and (
+        witness.is_noisy or any(map(witness.belies, fronts[-1][:1]))
+    )
+    is_reevaluated = recorder.terms.reevaluate and is_noisy
     if is_reevaluated:
         fronts = fresh_values(problem, algorithm, points)
         X = X[np.isfinite(fronts[-1]).all(axis=1)]

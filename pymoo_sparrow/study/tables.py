@@ -42,6 +42,7 @@ def results_table(
     losses: Mapping[str, pd.DataFrame],
     signs: Mapping[str, int],
     verdicts: Mapping[str, pd.Series],
+    n_feasible: Mapping[str, pd.Series],
     centre: str,
     digits: int,
 ) -> pd.DataFrame:
@@ -52,9 +53,10 @@ def results_table(
         for algorithm in own:
             middle, spread = _centre_and_spread(own[algorithm].to_numpy(), centre)
             n_lacking = int((~np.isfinite(own[algorithm])).sum())
+            n_found = int(n_feasible[problem][algorithm])
             cell = _figure(signs[problem] * middle, digits)
             cell += f" ({_figure(spread, 2)})" * math.isfinite(spread)
-            cell += f" [{len(own) - n_lacking}/{len(own)}]" * bool(n_lacking)
+            cell += f" [{n_found}/{len(own)}]" * (n_found < len(own))
             verdict = verdicts[problem].get(algorithm)
             cells.append(cell if verdict is None else f"{cell} {_MARKS[verdict]}")
             merits.append((n_lacking * (centre == "mean"), middle))
@@ -89,18 +91,20 @@ def caption(
     alpha: float,
     holm: bool,
 ) -> str:
-    text = (
-        f"The {centre} ({_SPREADS[centre]}) of {shown} over {n_runs} runs, with the best in bold."
-    )
+    runs = f"{n_runs} run{'s' * (n_runs > 1)}"
+    text = f"The {centre} ({_SPREADS[centre]}) of {shown} over {runs}, with the best in bold."
     if len(table.columns) > 1:
         text += (
             f" {_MARKS[1]}, {_MARKS[0]} and {_MARKS[-1]} mark an algorithm as better than, level "
             f"with or worse than {against}, by Wilcoxon's rank-sum test at {alpha:g}"
             + " with Holm's correction" * holm
-            + "."
+            + f". The mean ranks are of these {centre}s."
         )
+        n_tests = len(table.columns) - 1 if holm else 1
+        if n_tests * 2 / math.comb(2 * n_runs, n_runs) >= alpha:
+            text += " So few runs cannot show a difference."
     if any("[" in cell for cell in table.to_numpy().flat):
-        text += " Brackets give the number of runs that have a feasible result."
+        text += " Brackets give the number of runs that ended with a feasible result."
     return text
 
 

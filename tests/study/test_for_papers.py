@@ -214,3 +214,13 @@ def test_ioh_problems_go_straight_in_and_the_export_is_read_by_iohinspector(fron
 def test_an_ioh_problem_on_bits_is_maximised():
     study = compare(ioh.get_problem(1, 1, 8, ioh.ProblemClass.PBO), BinaryPSO(), 1500, 3)
     assert study.runs["best"].median() == -8 and study.runs["gap"].median() == 0
+
+
+def test_a_table_owns_up_to_infeasible_runs_and_to_too_few():
+    table = made_up({("p", "a"): [[[0, 0]], [None]], ("p", "b"): [[[0, 0]]] * 2}, n_obj=2).table()
+    assert table.loc["p", "a"].endswith("[1/2]") and "few runs" in table.attrs["caption"]
+
+
+def test_the_convergence_line_is_the_median():
+    (line,) = plots.plot_convergence(finals(a=[1, 2, 4, None])).axes[0].lines
+    assert line.get_ydata().tolist() == [3]

@@ -156,3 +156,24 @@ def test_a_study_with_rule_ssa_shows_results_by_time():
     expected = study.history.query("seconds <= @limit").groupby(["algorithm", "seed"]).last()
     cut = study.within(limit).runs.set_index(["algorithm", "seed"]).loc[expected.index]
     assert cut[["n_eval", "hypervolume"]].equals(expected[["n_eval", "hypervolume"]])
+
+
+def test_rare_luck_is_noticed_and_no_target_is_reached_by_luck():
+    class Lucky(Problem):
+        def _evaluate(self, X, out, *args, **kwargs):
+            out["F"] = (X**2).sum(axis=1) - 5 * (np.random.random(len(X)) < 0.02)
+
+    assert compare(Lucky(**BOX), SSA(), 1000, 6).runs["best"].min() > -1
+    study = compare(Noisy("sphere", 2, 0, 1.0, 0.0), SSA(), 1500, 6)
+    assert study.success()["success"].tolist() == [0]
+
+
+def test_a_setting_that_a_method_goes_on_to_change_is_hashed():
+    class Shrinking:
+        step = 0.01
+
+        def shrink(self):
+            self.step *= 0.99
+
+    before, Shrinking.step = fingerprint(Shrinking()), 0.5
+    assert fingerprint(Shrinking()) != before

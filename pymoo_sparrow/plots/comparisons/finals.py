@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = None) -> Figure:
     """Draw a box for each algorithm's final values over the seeds.
 
+    Brackets give the number of runs with a feasible result, if that is not all.
+
     Parameters
     ----------
     study
@@ -36,9 +38,13 @@ def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = 
     for name, axes in zip(problems, panels, strict=True):
         values = study.values(name, metric)
         place = value_axis(axes, values.to_numpy().ravel(), study.metric_of(name, metric), "x")
+        found = study.n_feasible(name)
         drawn = axes.boxplot(
             [place(own[np.isfinite(own)]) for own in values.to_numpy().T],
-            tick_labels=[for_plot(algorithm) for algorithm in values],
+            tick_labels=[
+                for_plot(k) + f" [{found[k]}/{len(values)}]" * int(found[k] < len(values))
+                for k in values
+            ],
             orientation="horizontal",
             patch_artist=True,
             medianprops={"color": "black"},

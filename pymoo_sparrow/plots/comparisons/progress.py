@@ -19,6 +19,7 @@ from pymoo_sparrow.plots.lettering import lettered
 if TYPE_CHECKING:
     from pymoo_sparrow.study.result import Study
 
+_FAR = 1e300
 _ACROSS = {"evaluations": "n_eval", "seconds": "seconds"}
 
 
@@ -55,10 +56,9 @@ def plot_convergence(
             own = curves[curves["algorithm"] == algorithm]
             steps = own.pivot_table("value", _ACROSS[unit], "seed", "last").ffill().dropna()
             if len(steps):
-                # By rank, so that a run with no feasible point leaves the median as it is.
-                low, middle, high = place(
-                    np.quantile(steps, [0.25, 0.5, 0.75], 1, method="nearest")
-                )
+                # A run with no feasible point counts as the worst, and hides what it is part of.
+                quartiles = np.quantile(steps.clip(-_FAR, _FAR), [0.25, 0.5, 0.75], axis=1)
+                low, middle, high = place(np.where(abs(quartiles) < _FAR / 10, quartiles, np.nan))
                 axes.plot(steps.index, middle, color=colour(k))
                 axes.fill_between(steps.index, low, high, color=colour(k), alpha=0.2, lw=0)
     add_legend(figure, study)

@@ -46,11 +46,11 @@ def _successes(study: "Study") -> pd.DataFrame:
     return table
 
 
-def _tables(study: "Study", against: str, centre: str) -> Iterator[Exhibit]:
-    table = study.table(against=against, centre=centre)
+def _tables(study: "Study", metric: str | None, against: str, centre: str) -> Iterator[Exhibit]:
+    table = study.table(metric, against=against, centre=centre)
     yield "results", table, table.attrs["caption"]
     if study.has_unequal_evaluations:
-        table = study.within().table(against=against, centre=centre)
+        table = study.within().table(metric, against=against, centre=centre)
         yield (
             "equal-time",
             table,
@@ -59,7 +59,9 @@ def _tables(study: "Study", against: str, centre: str) -> Iterator[Exhibit]:
     if len(study.problems) > 1 and len(study.algorithms) > 1:
         yield (
             "signed-ranks",
-            study.signed_ranks(against=against).drop(columns="algorithm").rename(columns=_HEADINGS),
+            study.signed_ranks(metric, against=against)
+            .drop(columns="algorithm")
+            .rename(columns=_HEADINGS),
             "Wilcoxon's signed-rank test across the problems' medians. R+ sums the ranks of the "
             f"problems on which {against} is ahead.",
         )
@@ -83,15 +85,20 @@ def _tables(study: "Study", against: str, centre: str) -> Iterator[Exhibit]:
         )
 
 
-def _figures(study: "Study", against: str) -> Iterator[Exhibit]:
-    yield "convergence", plot_convergence(study), "The median run, and the quartiles."
-    yield "boxes", plot_boxes(study), "The final values of all runs."
+def _figures(study: "Study", metric: str | None, against: str) -> Iterator[Exhibit]:
+    yield (
+        "convergence",
+        plot_convergence(study, metric=metric),
+        "The median run, and the quartiles.",
+    )
+    yield "boxes", plot_boxes(study, metric=metric), "The final values of the runs."
     yield "ecdf", plot_ecdf(study), "The share of targets reached, over all problems and runs."
-    others = [name for name in study.ranks()["algorithm"] if name != against]
+    others = [name for name in study.ranks(metric)["algorithm"] if name != against]
     if others:
-        caption = f"Mean ranks over {study.ranks().attrs['blocks']}. A bar joins algorithms that "
-        caption += "Nemenyi's test cannot tell apart."
-        yield "ranks", plot_critical_difference(study), caption
+        is_by_run = study.ranks(metric).attrs["blocks"] == "runs"
+        caption = f"Mean ranks of {'single runs' if is_by_run else 'the medians'}. A bar joins "
+        caption += "algorithms that Nemenyi's test cannot tell apart."
+        yield "ranks", plot_critical_difference(study, metric), caption
     for problem, yardstick in study.yardsticks.items():
         if yardstick.n_obj > 1 and study.values(problem).gt(0).all(axis=None):
             ends = 0, yardstick.n_obj - 1
@@ -110,6 +117,7 @@ def save_results(
     studies: "Study | Mapping[str, Study]",
     folder: str | os.PathLike[str],
     *,
+    metric: str | None = None,
     against: str | None = None,
     centre: str = "mean",
 ) -> None:
@@ -123,7 +131,7 @@ def save_results(
         What `compare` returned, or a dict of such by the heading of each one's subsection.
     folder
         Where the files go. Those of an earlier call are replaced.
-    against, centre
+    metric, against, centre
         As for `Study.table`.
     """
     folder, latex, markdown = Path(folder), [r"\section{Results}"], ["# Results\n"]
@@ -134,7 +142,9 @@ def save_results(
             latex.append(rf"\subsection{{{for_latex(heading)}}}")
             markdown.append(f"## {for_markdown(heading)}\n")
         own = against or study.algorithms[0]
-        for name, exhibit, caption in chain(_tables(study, own, centre), _figures(study, own)):
+        for name, exhibit, caption in chain(
+            _tables(study, metric, own, centre), _figures(study, metric, own)
+        ):
             stem = f"study-{number}-{name}"
             head = rf"\caption{{{for_latex(caption)}}}"
             if isinstance(exhibit, Figure):

@@ -42,9 +42,11 @@ def write_study(study: Measurements, folder: Path, metric: str | None) -> None:
         study.yardsticks.items(), max(taken, default=0) + 1
     ):
         about = yardstick.frame.get("ioh", {"id": number, "name": problem, "instance": 1})
-        is_solvable = yardstick.n_obj == 1 and yardstick.exact
-        column = study.metric_of(problem, metric or ("gap" if is_solvable else None))
-        curves, is_maximised = study.curves(problem, column), study.is_maximised(column)
+        usual = "gap" if yardstick.exact and not yardstick.negated else "best"
+        column = study.metric_of(problem, metric or (usual if yardstick.n_obj == 1 else None))
+        curves, is_maximised = study.attained(problem, column), study.is_maximised(column)
+        if column == "best" and yardstick.negated:
+            curves, is_maximised = curves.assign(value=-curves["value"]), True
         finite = curves["value"][np.isfinite(curves["value"])]
         worst = finite.min() if is_maximised else finite.max()
         n_var, stem = yardstick.frame.get("n_var", 1), f"f{about['id']}_{_file_name(about['name'])}"
