@@ -31,7 +31,7 @@ linked below it, which are given by keyword."""
 # Each chapter holds the names from these modules. The longest match decides.
 CHAPTERS = {
     "Mining": ("rules", "data"),
-    "Using rules": ("rules.table", "rules.classifier"),
+    "Using rules": ("rules.table", "rules.classifier", "rules.sharing"),
     "Rules in pymoo": ("rules.optimize",),
     "Algorithms": ("algorithms",),
     "Studies": ("study",),
@@ -51,9 +51,11 @@ INTERNAL = {
     *("of", "read", "replaced", "label", "width", "holds", "unknown_rows", "take"),  # Transactions
     *("objectives_of", "valid_rules", "has_own_evaluation", "check_plain"),  # ARMProblem
     *("study_frame", "study_summary", "name", "title_of", "is_maximised"),
-    *("attained", "n_feasible"),  # for studies
+    *("attained", "n_feasible"),
+    "deletions",  # HidingProblem  # for studies
     *("next", "setup"),  # the algorithms
 }
+RESULTS = pymoo_sparrow.Study, pymoo_sparrow.Sanitised  # which users do not construct
 HOOK = "Swarm._move"
 
 Parameters = Mapping[str, inspect.Parameter]
@@ -93,7 +95,7 @@ def entries(section: str) -> dict[str, str]:
 def parameters_of(public: Any) -> Parameters:
     """Nothing for a class that users do not construct, or whose constructor is not ours."""
     function = public.__init__ if inspect.isclass(public) else public
-    if public is pymoo_sparrow.Study or "pymoo_sparrow" not in getattr(function, "__module__", ""):
+    if public in RESULTS or "pymoo_sparrow" not in getattr(function, "__module__", ""):
         return {}
     own = inspect.signature(public).parameters.values()
     return {"**" * (p.kind is p.VAR_KEYWORD) + p.name: p for p in own if p.name != "self"}
@@ -141,7 +143,7 @@ def describe(name: str, public: Any) -> Iterator[str]:
     yield f"#### {signature(name, parameters)}" if is_method else f"### {name}"
     if inspect.isclass(public) and issubclass(public, Exception):
         yield f"A subclass of `{public.__bases__[0].__name__}`."
-    elif not is_method and public is not pymoo_sparrow.Study:
+    elif not is_method and public not in RESULTS:
         yield signature(name, parameters)
     for heading, body in parts.items():
         if heading == "Parameters":

@@ -22,9 +22,12 @@ if TYPE_CHECKING:
     from pymoo_sparrow.rules.mining import mine_rules as mine_rules
     from pymoo_sparrow.rules.optimize.exact import UnprovenFrontWarning as UnprovenFrontWarning
     from pymoo_sparrow.rules.optimize.exact import exact_front as exact_front
+    from pymoo_sparrow.rules.optimize.hiding.problem import HidingProblem as HidingProblem
     from pymoo_sparrow.rules.optimize.problem import ARMProblem as ARMProblem
     from pymoo_sparrow.rules.optimize.rule_ssa import RuleSSA as RuleSSA
     from pymoo_sparrow.rules.optimize.sampling import RowSampling as RowSampling
+    from pymoo_sparrow.rules.sharing import Sanitised as Sanitised
+    from pymoo_sparrow.rules.sharing import hide_rules as hide_rules
     from pymoo_sparrow.rules.table.applying import score_rules as score_rules
     from pymoo_sparrow.rules.table.recommending import recommend as recommend
     from pymoo_sparrow.rules.table.storage import load_rules as load_rules
@@ -53,6 +56,9 @@ _HOMES = {
     "NoRulesWarning": "rules.mining",
     "mine_rules": "rules.mining",
     "contrast_rules": "rules.contrasting",
+    "hide_rules": "rules.sharing",
+    "Sanitised": "rules.sharing",
+    "HidingProblem": "rules.optimize.hiding.problem",
     "ARMProblem": "rules.optimize.problem",
     "RuleSSA": "rules.optimize.rule_ssa",
     "RowSampling": "rules.optimize.sampling",

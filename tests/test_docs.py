@@ -28,7 +28,7 @@ PACKAGE = ROOT / "pymoo_sparrow"
 # A folder imports only from those before it. `data` and `rules` stand for their own modules.
 FOLDERS = [
     *("options", "algorithms", "data"),
-    *("data/files", "data/shapes", "data/columns", "data/items", "data/counting"),
+    *("data/files", "data/shapes", "data/columns", "data/items", "data/counting", "data/editing"),
     *("rules/model", "rules/testing", "rules/solvers", "rules/findings"),
     *("rules/table", "rules/contrasts", "rules/optimize"),
     *("rules", "study", "plots", "cli"),

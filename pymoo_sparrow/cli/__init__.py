@@ -6,6 +6,7 @@ from pymoo_sparrow import __version__
 from pymoo_sparrow.cli.apply import recommend, score
 from pymoo_sparrow.cli.compare import compare
 from pymoo_sparrow.cli.contrast import contrast
+from pymoo_sparrow.cli.hide import hide
 from pymoo_sparrow.cli.messages import OneLineErrors
 from pymoo_sparrow.cli.mine import mine
 
@@ -23,5 +24,5 @@ def main() -> None:
     """
 
 
-for command in (mine, contrast, score, recommend, compare):
+for command in (mine, contrast, score, recommend, hide, compare):
     main.add_command(command)

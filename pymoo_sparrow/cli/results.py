@@ -30,6 +30,8 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "support": ("support", percent),
     "confidence": ("conf.", percent),
     "confidence_elsewhere": ("elsewhere", percent),
+    "support_after": ("support after", percent),
+    "confidence_after": ("conf. after", percent),
     "mean": ("mean", quantity),
     "mean_elsewhere": ("elsewhere", quantity),
     "front": ("front", str),

@@ -164,6 +164,25 @@ class Grouping(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Hiding(Options):
+    """The rules that count when some are hidden."""
+
+    min_support: float | None = option(
+        None,
+        number(0, 1, above=True),
+        "The least support at which the data will be mined. Without it, a sensitive rule's lift is "
+        "made insignificant, and the rules to preserve are the findings.",
+    )
+    min_confidence: float | None = option(None, number(0, 1), "The least confidence, likewise.")
+    max_len: int = option(4, whole(2), "The most items in a rule to preserve.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_confidence is not None and self.min_support is None:
+            raise ValueError(f"{spelled('min_confidence')} needs {spelled('min_support')} too")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Applying(Options):
     """What scoring and recommending give."""
 

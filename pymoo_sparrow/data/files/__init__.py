@@ -108,6 +108,7 @@ def _format_of(raw: IO[bytes], path: Path) -> str:
 
 
 def _read(raw: IO[bytes], path: Path, reading: Reading, expected: Expected) -> Source:
+    packed = raw
     for _ in range(_MOST_LAYERS):
         if (suffix := _format_of(raw, path)) not in _UNPACKERS:
             break
@@ -116,13 +117,14 @@ def _read(raw: IO[bytes], path: Path, reading: Reading, expected: Expected) -> S
     if suffix in _WORKBOOKS:  # a sheet has the same titles, gaps and shapes as a text file
         cells, told = sheet_as_csv(raw, reading.sheet)
         source = _read_text(cells, ".csv", replace(reading, sep=",", encoding="utf-8"), expected)
-        return source._replace(notes=[told, *source.notes[1:]])
+        return source._replace(notes=[told, *source.notes[1:]], places=None)
     if suffix in (".parquet", ".pq"):
         return read_parquet(raw)
     if suffix in _UNREAD:
         raise ValueError(f"{suffix} files are not read as data; save it as CSV or Parquet")
     try:
-        return _read_text(raw, suffix, reading, expected)
+        source = _read_text(raw, suffix, reading, expected)
+        return source if raw is packed else source._replace(places=None)
     except UnicodeError:
         raise ValueError(
             f"it is not {reading.encoding.removesuffix('-sig')} text: name its encoding, such as "

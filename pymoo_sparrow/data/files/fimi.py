@@ -6,7 +6,7 @@ from functools import cache
 from typing import IO, Any
 
 from pymoo_sparrow._text import quoted
-from pymoo_sparrow.data.files.source import Lines, Profits, Source
+from pymoo_sparrow.data.files.source import Lines, Places, Profits, Source
 
 _LINE = re.compile(r"\d++( ++\d++)*+( *+:[\d. -]++:[\d. -]++)?", re.ASCII)
 _COMMENT = ("#", "%", "@")
@@ -49,9 +49,10 @@ def read_fimi(file: IO[str]) -> Source:
     baskets: list[Any] = Lines()
     names: dict[int, str] = {}
     shared_int = cache(int)  # one object for each item, not for each occurrence
-    has_utilities = False
+    has_utilities, n_filled, rows = False, 0, []
     for number, line in enumerate(file, 1):
         line = line.strip()
+        n_filled += bool(line)
         try:
             if line.startswith("@ITEM="):
                 _, item, name = line.split("=", 2)
@@ -63,12 +64,15 @@ def read_fimi(file: IO[str]) -> Source:
                 items: list[Any] = list(map(shared_int, listed.split()))
                 if names:
                     items = [names.get(item, item) for item in items]
+                rows.append(n_filled - 1)
                 has_utilities = has_utilities or bool(utilities)
                 baskets.append(_profits(items, utilities) if utilities else items)
         except ValueError:
             raise ValueError(_why_no_basket(number, line)) from None
     told = "Read as FIMI/SPMF: a basket of item numbers on each line."
-    return Source(list(baskets) if names or has_utilities else baskets, [told])
+    if names or has_utilities:
+        return Source(list(baskets), [told])
+    return Source(baskets, [told], places=Places(" ", 0, rows if len(rows) < n_filled else None))
 
 
 def _why_no_basket(number: int, line: str) -> str:

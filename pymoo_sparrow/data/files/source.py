@@ -1,6 +1,6 @@
 """The form that every input is brought into, and its limits."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,15 @@ class AmbiguousData(ValueError):
     """The data can be read in more than one way; the message names the option that decides."""
 
 
+class Places(NamedTuple):
+    """Where data stands in its text file, so that the file can be edited."""
+
+    sep: str
+    n_leading: int  # rows before the data
+    rows: Sequence[int] | None  # among the later ones that are not blank, if it is not all of them
+    names: Sequence[str] = ()  # of a table's columns
+
+
 class Source(NamedTuple):
     """Data as it came: a DataFrame, a list of baskets or a sparse matrix; and how it was read."""
 
@@ -29,6 +38,7 @@ class Source(NamedTuple):
     path: Path | None = None
     weights: np.ndarray | None = None  # of the rows, if the file itself gives them
     nameless: bool = False  # whether the columns' names are made up
+    places: Places | None = None
 
 
 class Expected(NamedTuple):

@@ -98,6 +98,12 @@ class Schema:
         has_twin = self._spellings[spelling_key(item)] > 1
         return Label(InBasket(item, has_twin)) if has_twin or LIKE_A_LABEL.search(item) else item
 
+    def name_of(self, column: int) -> Hashable:
+        """That of a table's column, or the item of baskets that has this column's number."""
+        if column < len(self.columns):
+            return self.columns[column].name
+        return self.items[int(self.column_of[: self.n_plain].searchsorted(column))]
+
     @cached_property
     def _spellings(self) -> Counter[str]:
         return Counter(spelling_key(str(item)) for item in self.items[: self.n_plain])

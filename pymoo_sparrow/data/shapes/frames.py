@@ -71,7 +71,7 @@ def open_source(data: Any, reading: Reading, expected: Expected = NOTHING_EXPECT
     if isinstance(data, np.ndarray) and (data.ndim == 2 or data.dtype.names):
         data = pd.DataFrame(data)
     if isinstance(data, pd.DataFrame):
-        return source._replace(content=_checked_frame(data, reading, source.notes))
+        return source._replace(content=checked_frame(data, reading, source.notes))
     if hasattr(data, "tocoo"):
         check_size(data.shape[0], data.shape[1], MAX_ITEMS)
     elif isinstance(data, bytes | bytearray) or not isinstance(data, _COLLECTIONS):
@@ -85,7 +85,7 @@ def open_source(data: Any, reading: Reading, expected: Expected = NOTHING_EXPECT
     return source
 
 
-def _checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
+def checked_frame(frame: pd.DataFrame, reading: Reading, notes: list[str]) -> pd.DataFrame:
     check_size(*frame.shape)
     if frame.shape[1] == 1:
         frame = with_repeated_index(frame)

@@ -1,8 +1,9 @@
 """A file's lines of items, less the id, date or count at either end of each."""
 
 import re
+from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from pymoo_sparrow._text import quoted
 from pymoo_sparrow.data.files.source import Lines
 from pymoo_sparrow.data.shapes.identifiers import FEW_ROWS, is_count, is_rising
 from pymoo_sparrow.data.shapes.item_rows import ItemRows, from_baskets, respelled
-from pymoo_sparrow.data.shapes.lists import from_lists, separator_of_items
+from pymoo_sparrow.data.shapes.lists import from_lists, separator_of_items, without_parts
 from pymoo_sparrow.data.shapes.profiles import Profile
 from pymoo_sparrow.data.shapes.roles import Role
 
@@ -68,20 +69,60 @@ def _n_labels(sample: list[list[Any]], end: int, notes: list[str]) -> int:
     return _MOST_LABELS
 
 
-def from_lines(lines: Lines, amounts: bool, notes: list[str]) -> ItemRows:
-    if lines and all(line and _LEADING_ID.match(str(line[0])) for line in lines[:_SAMPLE_LINES]):
-        lines = Lines([*_LEADING_ID.split(line[0])[-2:], *line[1:]] for line in lines)
+class Layout(NamedTuple):
+    """Where on each line the items are."""
+
+    has_leading_id: bool
+    n_first: int  # cells that are no items, with any leading id as one
+    n_last: int
+    sep: str | None = None  # if one cell lists them
+
+    def items_of(self, line: list[Any]) -> list[Any]:
+        if self.has_leading_id:
+            line = [*_LEADING_ID.split(line[0])[-2:], *line[1:]]
+        return line[self.n_first : len(line) - self.n_last]
+
+    def without(self, line: list[Any], is_deleted: Callable[[Any], bool]) -> list[Any]:
+        """The line's cells, with None for one that is gone."""
+        if self.has_leading_id and (leading := _LEADING_ID.match(line[0])):
+            plain = self._replace(has_leading_id=False)
+            _, *cells = plain.without([leading[1], line[0][leading.end() :], *line[1:]], is_deleted)
+            first = next(k for k, cell in enumerate(cells) if cell is not None)
+            return [*cells[:first], leading[0] + cells[first], *cells[first + 1 :]]
+        cells = list(line)
+        for k in range(self.n_first, len(line) - self.n_last):
+            if self.sep:
+                cells[k] = without_parts(line[k], self.sep, is_deleted)
+            elif is_deleted(line[k]):
+                cells[k] = None
+        return cells
+
+
+def layout_of(lines: Lines, notes: list[str]) -> Layout:
     sample = lines[:_SAMPLE_LINES]
+    has_id = bool(lines) and all(line and _LEADING_ID.match(str(line[0])) for line in sample)
+    sample = list(map(Layout(has_id, 0, 0).items_of, sample))
     first = _n_labels(sample, 0, notes)
-    n_last = _n_labels([line[first:] for line in sample], -1, notes)
-    baskets = [line[first : len(line) - n_last] for line in lines] if first or n_last else lines
-    if max(map(len, baskets), default=0) == 1:
-        cells = pd.Series([basket[0] if basket else None for basket in baskets], dtype=object)
-        if sep := separator_of_items(Profile("", cells[:_SAMPLE_LINES]), is_alone=True):
-            notes.insert(0, f"Baskets: each line lists its items, with {sep!r} between them.")
-            return from_lists(cells, sep)
+    layout = Layout(has_id, first, _n_labels([line[first:] for line in sample], -1, notes))
+    if not lines or any(len(layout.items_of(line)) > 1 for line in lines):
+        return layout
+    cells = _only_cells(map(layout.items_of, lines[:_SAMPLE_LINES]))
+    if not (sep := separator_of_items(Profile("", cells), is_alone=True)):
         notes.append(
             advised("Each line is one item", f"if it lists several, say how with {setting('sep')}")
         )
+    return layout._replace(sep=sep)
+
+
+def _only_cells(baskets: Iterable[list[Any]]) -> pd.Series:
+    return pd.Series([basket[0] if basket else None for basket in baskets], dtype=object)
+
+
+def from_lines(lines: Lines, amounts: bool, notes: list[str]) -> ItemRows:
+    layout = layout_of(lines, notes)
+    baskets = map(layout.items_of, lines) if any(layout) else lines
+    if layout.sep:
+        notes.insert(0, f"Baskets: each line lists its items, with {layout.sep!r} between them.")
+        return from_lists(_only_cells(baskets), layout.sep)
     notes.insert(0, "Baskets: each line is a basket, and each cell an item.")
     return respelled(from_baskets(baskets, amounts), as_numbers=True)

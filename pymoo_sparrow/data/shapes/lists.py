@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import chain, pairwise
@@ -38,6 +39,8 @@ _BRACKETED = re.compile(
 _ELEMENT = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)"|([^,;\s](?:[^,;]*[^,;\s])?)""")
 _DTYPE = re.compile(r",\s*dtype=[^,()]+\)$")  # in NumPy's spelling
 _AMOUNT = re.compile(r"""("[^"]*+"|'[^']*+'): ?(\d+(?:\.\d+)?)(?=[,}]|$)""")  # in {"tea": 2}
+_ELEMENT_AND_AMOUNT = re.compile(rf"(?:{_ELEMENT.pattern})(?:: ?[\d.]+)?")
+_NUMBER = re.compile(r"\d+")
 _GLANCE = 1000  # distinct cells
 # The share of the parts that must move about, as items do and the parts of an address do not.
 _MOBILE, _SURELY_MOBILE = 0.55, 0.9
@@ -71,6 +74,33 @@ def parts_of(text: str, sep: str) -> list[str]:
     parts = list(filter(None, map(_bare, parts)))
     is_blank = parts == [text] and is_gap(text) and text.lower() != "none"
     return [] if is_blank else parts
+
+
+def without_parts(text: str, sep: str, is_deleted: Callable[[str], bool]) -> str:
+    """A cell without some of its items, and otherwise as it is written."""
+    if sep == BRACKETS:
+        inside = _BRACKETED.fullmatch(_DTYPE.sub(")", text))
+        start, end = inside.span(1) if inside else (0, len(text))
+        while start < end and text[start] in "[{" and text[end - 1] in "]}":
+            start, end = start + 1, end - 1
+        is_spaced = re.fullmatch(r"[\d\s]+", text[start:end])
+        pattern = _NUMBER if is_spaced else _ELEMENT_AND_AMOUNT
+        spans = [one.span() for one in pattern.finditer(text, start, end)]
+    else:
+        gaps = [one.span() for one in _outside_brackets(sep).finditer(text)]
+        ends = [0, *chain.from_iterable(gaps), len(text)]
+        pieces = [(a, text[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True)]
+        spans = [
+            (a + len(x) - len(x.lstrip()), a + len(x.rstrip())) for a, x in pieces if x.strip()
+        ]
+    wrapper = "{{{}}}" if sep == BRACKETS else "{}"
+    kept = [
+        text[a:b]
+        for a, b in spans
+        if not any(map(is_deleted, parts_of(wrapper.format(text[a:b]), sep)))
+    ]
+    between = text[spans[0][1] : spans[1][0]] if len(spans) > 1 else ""
+    return text[: spans[0][0]] + between.join(kept) + text[spans[-1][1] :]
 
 
 @lru_cache(maxsize=2**16)

@@ -109,8 +109,8 @@ class RuleSpace:
             )
         # Thresholds on weighted measures are applied later, by `meets_thresholds`.
         plain = Constraints() if self.weighed else constraints
-        min_count = max(constraints.min_count, _least_count(plain.min_support, n_rows))
-        max_count = _least_count(np.nextafter(plain.max_support, 2), n_rows) - 1
+        min_count = max(constraints.min_count, least_count(plain.min_support, n_rows))
+        max_count = least_count(np.nextafter(plain.max_support, 2), n_rows) - 1
 
         tested = constraints.alpha is not None
         log_critical, log_item_level = np.zeros(max_len + 1), 0.0
@@ -242,7 +242,7 @@ def transactions_for(
     return open_data(data, options, mentioned, effort, tall)
 
 
-def _least_count(support: float, n_rows: int) -> int:
+def least_count(support: float, n_rows: int) -> int:
     """The least count whose support, as the rule table prints it, is at least `support`."""
     count = max(0, math.floor(support * n_rows) - 1)
     while count / n_rows < support:

@@ -22,7 +22,7 @@ from pymoo_sparrow.data.files.delimited.rows import (
     rows_of,
 )
 from pymoo_sparrow.data.files.delimited.tables import TextTable
-from pymoo_sparrow.data.files.source import Expected, Lines, Source, check_size
+from pymoo_sparrow.data.files.source import Expected, Lines, Places, Source, check_size
 from pymoo_sparrow.data.names import Names, listed, told_apart
 from pymoo_sparrow.options.data import Reading
 
@@ -42,8 +42,8 @@ def read_delimited(
         sep, head = sep or hint[1], head[1:]
         file.readline()
     if sep is None and (start := _first_bracketed(head)) is not None:
-        lines = (line.strip() for line in islice(iter(file.readline, ""), start, None))
-        return Source(Lines([line] for line in lines if line), ["Read as a list on each line."])
+        texts = (line.strip() for line in islice(iter(file.readline, ""), start, None))
+        return Source(Lines([line] for line in texts if line), ["Read as a list on each line."])
     sep = sep or find_separator(head, spaces_separate)
     rows = []
     for row in rows_of(head, sep):
@@ -54,7 +54,8 @@ def read_delimited(
     if inner := _inner_separator(rows):
         cells = io.StringIO("".join(f"{row[0]}\n" for row in rows_of(file, sep) if row))
         head = [f"{row[0]}\n" for row in rows if row]
-        return read_delimited(cells, head, replace(reading, sep=inner), False, expected)
+        source = read_delimited(cells, head, replace(reading, sep=inner), False, expected)
+        return source._replace(places=None)
     layout = find_layout(rows, are_prose(head, sep), reading, expected.items)
     # Consumes just these rows, so that the rest of the file is the data.
     n_leading = layout.skip + layout.header + layout.n_subheadings
@@ -72,7 +73,8 @@ def read_delimited(
             advised(f"Took the first row{first}", f"{setting('header', not header)} says otherwise")
         )
     if layout.ragged:
-        return Source(_read_lines(file, sep), notes)
+        lines, kept = _read_lines(file, sep)
+        return Source(lines, notes, places=Places(sep, n_leading + bool(hint), kept))
     if not (body := [row for row in rows[n_leading:] if any(row)]):
         raise ValueError("the data is empty: the file has a header and no rows")
     headings = _headings(header, body, notes)
@@ -84,7 +86,8 @@ def read_delimited(
     frame = frame.drop(columns=spare) if spare else frame
     if orange.is_header(header):
         return orange.as_declared(frame, names, header[1], header[2], notes)
-    return Source(frame, notes, nameless=not header)
+    places = Places(sep, n_leading + bool(hint), table.rows, names)
+    return Source(frame, notes, nameless=not header, places=places)
 
 
 def _first_bracketed(head: list[str]) -> int | None:
@@ -133,14 +136,17 @@ def _with_subheadings(first: Row, second: Row) -> Row:
     return headings
 
 
-def _read_lines(file: IO[str], sep: str) -> Lines:
-    lines = Lines()
+def _read_lines(file: IO[str], sep: str) -> tuple[Lines, list[int] | None]:
+    """And their places among the rows that are not blank, if some of those are skipped."""
+    lines, skipped = Lines(), list[int]()
     for row in rows_of(file, sep):
         if (cells := list(map(intern, filled(row)))) and not is_remark(cells[0]):
             lines.append(cells)
+        elif cells or len(row) > 1:
+            skipped.append(len(lines) + len(skipped))
     is_one_column = max(map(len, lines), default=0) == 1  # its cells may list an item a line
     broken = (cell for cells in lines for cell in cells if "\n" in cell)
     runaways = (c for c in broken if sep in c or (c.count("\n") > 1 and not is_one_column))
     if runaway := next(runaways, None):
         refuse_stray_quote(file, sep, runaway)
-    return lines
+    return lines, sorted({*range(len(lines) + len(skipped))} - {*skipped}) if skipped else None

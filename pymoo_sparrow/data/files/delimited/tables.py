@@ -73,6 +73,7 @@ class TextTable:
     names: list[str]
     header: Row
     notes: list[str]
+    rows: Any = None  # those that were read, if some are no data
 
     def read(self, body: list[Row], decimal: str | None, text_columns: Names) -> pd.DataFrame:
         """`body` is the first of its rows."""
@@ -91,7 +92,7 @@ class TextTable:
         cells = self._parse(numeric)
         furniture = self._furniture(cells)
         rows = np.flatnonzero(~furniture) if furniture.any() else slice(None)
-        typed = {}
+        self.rows, typed = None if isinstance(rows, slice) else rows, {}
         for k, name in enumerate(self.names):
             own, cells[k] = cells[k], np.empty(0)
             typed[name] = (
