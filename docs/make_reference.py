@@ -6,6 +6,7 @@ Python and of the dependencies.
 
 import inspect
 import re
+from annotationlib import Format
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
@@ -52,7 +53,7 @@ INTERNAL = {
     *("objectives_of", "valid_rules", "has_own_evaluation", "check_plain"),  # ARMProblem
     *("study_frame", "study_summary", "name", "title_of", "is_maximised"),
     *("attained", "n_feasible"),
-    "deletions",  # HidingProblem  # for studies
+    *("edited", "places_of"),  # HidingProblem
     *("next", "setup"),  # the algorithms
 }
 RESULTS = pymoo_sparrow.Study, pymoo_sparrow.Sanitised  # which users do not construct
@@ -97,7 +98,7 @@ def parameters_of(public: Any) -> Parameters:
     function = public.__init__ if inspect.isclass(public) else public
     if public in RESULTS or "pymoo_sparrow" not in getattr(function, "__module__", ""):
         return {}
-    own = inspect.signature(public).parameters.values()
+    own = inspect.signature(public, annotation_format=Format.STRING).parameters.values()
     return {"**" * (p.kind is p.VAR_KEYWORD) + p.name: p for p in own if p.name != "self"}
 
 

@@ -98,7 +98,9 @@ class Mixed(Problem):
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         cells = np.array([[x[name] for name in self.vars] for x in X], object)
         reals, wholes, bits, choices = np.split(cells, 4, axis=1)
-        costs = np.array([list(map(dict.__getitem__, self.costs, row)) for row in choices])
+        costs = np.array(
+            [list(map(dict.__getitem__, self.costs, row, strict=True)) for row in choices]
+        )
         Z = np.hstack((reals + costs, wholes)).astype(float) - self.optimum
         out["F"] = FUNCTIONS[self.function](Z) + (costs + (bits != self.bits)).sum(axis=1)
 

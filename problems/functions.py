@@ -67,7 +67,7 @@ class BenchmarkFunction(Problem):
             size = 1 if shifted == "diagonal" else n_var
             self.offset += rng.uniform(-0.8 * bound, 0.8 * bound, size) - optimum
         elif shifted and shifted != "diagonal":
-            self.mirror = rng.choice([-1.0, 1.0], n_var)
+            self.mirror = rng.choice(np.array([-1.0, 1.0]), n_var)
 
     def name(self) -> str:
         return self.key.upper() + (" shifted" if self.shifted else "")

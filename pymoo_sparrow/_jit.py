@@ -4,14 +4,13 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import intrinsic, register_jitable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 njit: Any = numba.njit  # its stubs lack some of the options used here
 _config: Any = numba.config
 #: Widens an index in compiled code, so that a helper is compiled for one type only.
@@ -31,7 +30,7 @@ def cache_key() -> str:
     return digest.hexdigest()[:12]
 
 
-def _entry_point(function: Function, **options: Any) -> Function:
+def _entry_point[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     if _config.DISABLE_JIT:  # compiled code wraps around, and divides by zero, without a word
         return np.errstate(all="ignore")(function)
     function.__qualname__ += f"_{cache_key()}"  # Numba names the cache's files after this
@@ -41,17 +40,17 @@ def _entry_point(function: Function, **options: Any) -> Function:
         return njit(nogil=True, **options, **_COMMON)(function)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point: cached on disk, and run without the GIL."""
     return _entry_point(function)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` that allocates nothing, and so needs no reference counting."""
     return _entry_point(function, _nrt=False)
 
 
-def _helper(function: Function, forceinline: bool) -> Function:
+def _helper[Function: Callable[..., Any]](function: Function, forceinline: bool) -> Function:
     if _config.DISABLE_JIT:
         return function
     helper: Any = njit(no_cpython_wrapper=True, _nrt=False, forceinline=forceinline, **_COMMON)(
@@ -63,7 +62,7 @@ def _helper(function: Function, forceinline: bool) -> Function:
     return helper
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a helper that only compiled code calls and that allocates nothing.
 
     Without reference counting, passing it a tuple of arrays costs no atomic operations.
@@ -71,18 +70,18 @@ def inner(function: Function) -> Function:
     return _helper(function, forceinline=False)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """An `inner` helper so small that the call would cost more than the body."""
     return _helper(function, forceinline=True)
 
 
-def formula(function: Function) -> Function:
+def formula[Function: Callable[..., Any]](function: Function) -> Function:
     """Arithmetic that compiled code inlines, and that Python also calls, on numbers or arrays."""
     compile_too: Any = register_jitable
     return compile_too(_nrt=False, forceinline=True, **_COMMON)(function)
 
 
-def macro(function: Function) -> Function:
+def macro[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper whose source Numba expands in its caller.
 
     Only such a helper may return part of an array; and a large one with one caller compiles sooner.

@@ -5,9 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
-Result = TypeVar("Result")
 # Below this, handing pieces to threads costs more than it saves.
 _WORTH_SHARING_SECONDS = 0.002
 
@@ -39,7 +37,7 @@ class Threads:
     def worthwhile(self) -> bool:
         return self.size > 1 and self._last_seconds > _WORTH_SHARING_SECONDS
 
-    def map(self, function: Callable[[int], Result], n_pieces: int) -> list[Result]:
+    def map[Result](self, function: Callable[[int], Result], n_pieces: int) -> list[Result]:
         shared, start = self.worthwhile and n_pieces > 1, time.perf_counter()
         results = list((_pool(self.size).map if shared else map)(function, range(n_pieces)))
         self._last_seconds = time.perf_counter() - start

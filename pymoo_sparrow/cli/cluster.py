@@ -63,7 +63,7 @@ def read_on_workers(file: str | None, options: dict[str, Any]) -> Any:
         kinds = {name: _DTYPES.get(dtype.kind, str) for name, dtype in ours.dtypes.items()}
         theirs = pd.read_csv(io.BytesIO(head), dtype=kinds, **settings)
         agree = list(theirs.columns) == list(ours.columns) and len(theirs) == len(ours)
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         agree = False
     if not agree:
         raise ValueError(

@@ -42,7 +42,7 @@ def _test_problem(source: str) -> Any:
     try:
         pairs = (one.split("=") for one in settings.split(",") if one)
         keywords = {key.strip(): ast.literal_eval(value) for key, value in pairs}
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         raise click.UsageError(f"{source!r} is no file, nor like dtlz2:n_var=14,n_obj=5") from None
     try:
         return (IOHProblem.named if SUITE_NAME.fullmatch(name) else get_problem)(name, **keywords)

@@ -1,5 +1,6 @@
 """`pymoo-sparrow hide`."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,19 @@ from pymoo_sparrow.cli.messages import plain_messages, say
 from pymoo_sparrow.options.rules import Effort, Hiding
 
 _SHOWN_RULES = 10
+# Each stands outside quotation marks.
+_AND, _ARROW = (re.compile(f'{sign}(?=[^"]*(?:"[^"]*"[^"]*)*$)') for sign in (" & ", "->"))
 
 
 def _sides(_context: Any, _option: Any, texts: tuple[str, ...]) -> list[list[list[str]]]:
-    rules = [[side.split(" & ") for side in text.split("->")] for text in texts]
+    rules = [[_AND.split(side) for side in _ARROW.split(text)] for text in texts]
     if any(len(sides) != 2 for sides in rules):
         raise click.BadParameter("write a rule like 'tea & jam -> bun'")
-    return [[[item.strip() for item in side if item.strip()] for side in one] for one in rules]
+    return [[[_bare(x.strip()) for x in side if x.strip()] for side in one] for one in rules]
+
+
+def _bare(item: str) -> str:
+    return item[1:-1] if len(item) > 1 and item[0] == item[-1] == '"' else item
 
 
 @click.command()
@@ -28,9 +35,11 @@ def _sides(_context: Any, _option: Any, texts: tuple[str, ...]) -> list[list[lis
     multiple=True,
     callback=_sides,
     metavar="'A & B -> C'",
-    help="A rule to hide. Repeatable.",
+    help='A rule to hide. An item that holds " & " goes in double quotes. Repeatable.',
 )
-@click.option("--rules", type=click.Path(exists=True, dir_okay=False), help="A file of such rules.")
+@click.option(
+    "--rules", type=click.Path(exists=True, dir_okay=False), help="A file that mine saved."
+)
 @click.option(
     "--output",
     "-o",
@@ -70,9 +79,12 @@ def hide(
         result.save(output)
         for note in result.notes:
             say(note)
-        print_table(result.trade_offs.rename_axis("trade-off").reset_index())
-        for title, table in (("Lost", result.lost), ("Ghost", result.ghosts)):
+        print_table(result.trade_offs.rename_axis("trade-off").reset_index().map("{:,}".format))
+        tables = {"Hidden": result.sensitive, "Lost": result.lost, "Ghost": result.ghosts}
+        for title, table in tables.items():
             if len(table):
                 click.echo(f"\n{title} rules ({min(len(table), _SHOWN_RULES)} of {len(table):,}):")
                 print_table(table[:_SHOWN_RULES])
+        if result.deletions.empty:
+            say("No deletion was needed: these rules already fail. They may show at lower levels.")
         say(f"Wrote {output}, with {len(result.deletions):,} deletions: trade-off {trade_off}.")

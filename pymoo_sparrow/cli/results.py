@@ -28,10 +28,10 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "chance": ("chance", percent),
     "count": ("rows", "{:,}".format),
     "support": ("support", percent),
+    "support_after": ("after", percent),
     "confidence": ("conf.", percent),
+    "confidence_after": ("after", percent),
     "confidence_elsewhere": ("elsewhere", percent),
-    "support_after": ("support after", percent),
-    "confidence_after": ("conf. after", percent),
     "mean": ("mean", quantity),
     "mean_elsewhere": ("elsewhere", quantity),
     "front": ("front", str),
@@ -58,6 +58,7 @@ def check_outputs(outputs: Sequence[Path], *inputs: str | None) -> None:
 def print_table(table: pd.DataFrame) -> None:
     if "reason" in table:  # it tells the rule in words
         table = table.drop(columns=["antecedents", "consequents", "support"], errors="ignore")
+    table = table.rename(columns={"lift_after": "after"})
     names = [name for name in _ORDER if name in table]
     names += [name for name in table if name not in names and name not in _UNSHOWN]
     columns = []

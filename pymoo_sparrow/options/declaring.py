@@ -4,15 +4,15 @@ import inspect
 import math
 import re
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial, wraps
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._spelling import setting
 
-Public = TypeVar("Public", bound=Callable[..., Any])
 _DOCSTRING_WIDTH = 96
 #: The `stacklevel` of the caller of a function that `takes` has wrapped.
 CALLER = 3
@@ -109,7 +109,7 @@ class Options:
         ]
 
 
-def takes(*groups: type[Options]) -> Callable[[Public], Public]:
+def takes[Public: Callable[..., Any]](*groups: type[Options]) -> Callable[[Public], Public]:
     """Mark a function or class whose signature lists options of these groups.
 
     The line `{options}` in its docstring becomes the help of those that it does not describe
@@ -118,7 +118,7 @@ def takes(*groups: type[Options]) -> Callable[[Public], Public]:
     helps = {name: declared.help for group in groups for name, declared in group.declared()}
 
     def decorate(public: Any) -> Any:
-        names = list(inspect.signature(public).parameters)
+        names = list(inspect.signature(public, annotation_format=Format.STRING).parameters)
         text = inspect.cleandoc(public.__doc__ or "")
         entries = [
             f"{name}\n{textwrap.indent(textwrap.fill(helps[name], _DOCSTRING_WIDTH), '    ')}"

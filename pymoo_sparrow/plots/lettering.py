@@ -42,7 +42,7 @@ def n_lines(text: str) -> int:
 def _letters_of(path: str) -> frozenset[str]:
     try:
         font = FT2Font(path)
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return frozenset()
     # Matplotlib's last resort has a box for every letter, and it cannot draw coloured emoji.
     is_usable = font.scalable and "Last Resort" not in font.family_name

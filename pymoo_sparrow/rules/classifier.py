@@ -109,7 +109,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         names = getattr(self, "feature_names_in_", [f"x{k}" for k in range(X.shape[1])])
         return X.set_axis(names, axis=1).reset_index(drop=True)
 
-    def fit(self, X: Any, y: Any) -> "RuleClassifier":
+    def fit(self, X: Any, y: Any) -> RuleClassifier:
         """Learn the rules, and the type of each column, from the rows X and their classes y."""
         _checks.whole("max_len", self.max_len, 2)
         _checks.whole("max_rules", self.max_rules, 1)

@@ -13,6 +13,7 @@ from pymoo_sparrow._files import check_target
 from pymoo_sparrow.options.data import Reading
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.rules import Effort, Hiding
+from pymoo_sparrow.rules.model.ruleset import confidence_of, lift_of
 from pymoo_sparrow.rules.optimize.hiding.annealing import search
 from pymoo_sparrow.rules.optimize.hiding.problem import HidingProblem
 from pymoo_sparrow.rules.table.storage import SIDES
@@ -30,9 +31,10 @@ class Sanitised:
     ----------
     data
         The data, in its own form and order. That of a file is a DataFrame or a list of baskets.
+    sensitive
+        The hidden rules, with their support, confidence and lift before and after.
     lost, ghosts
-        The other rules that no longer hold, and those that newly do, with their support and
-        confidence before and after.
+        The same for the other rules that no longer hold, and for those that newly do.
     deletions
         A row for each: the `row` (a position from 0, or the long shape's id), and the `item` of
         baskets or the column of a table.
@@ -40,20 +42,27 @@ class Sanitised:
         The best choices found, by their numbers of `lost` rules, `ghosts` and `deletions`. The
         first has the fewest lost and ghost rules together.
     notes
-        Sentences on how the data was read.
+        Sentences on how the data was read, and on what to check before sharing it.
     """
 
     def __init__(
         self, problem: HidingProblem, choices: list[np.ndarray], choice: int, rule_file: Any
     ) -> None:
         self._problem, self._choices, self._rule_file = problem, choices, rule_file
-        posed, data = problem.posed, problem.transactions
-        harms = [posed.harm(posed.after(cells)) for cells in choices]
+        stakes, data = problem.stakes, problem.transactions
+        harms = [stakes.harm(stakes.after(cells)) for cells in choices]
         self.trade_offs = pd.DataFrame(harms, columns=["lost", "ghosts", "deletions"])
-        state, deletions = posed.after(choices[choice]), problem.deletions(choices[choice])
-        self._edited = problem.original.without(data, deletions)
-        self.data, self.notes = self._edited.data, list(data.notes)
-        self.lost, self.ghosts = (self._rules(own, state.counts) for own in posed.changes(state))
+        state, deletions = stakes.after(choices[choice]), problem.places_of(choices[choice])
+        self._edited = problem.edited(choices[choice])
+        self.data, self._counts = self._edited.data, state.counts
+        self.notes = [*data.notes, *self._edited.notes]
+        self.sensitive = self._rules(stakes.sensitive, stakes.sensitive_itemsets)
+        self.lost, self.ghosts = (
+            self._rules(
+                stakes.items.sides(stakes.watched.take(own)), stakes.rules.itemsets[own]
+            ).sort_values("support", ascending=False, kind="stable", ignore_index=True)
+            for own in stakes.changes(state)
+        )
         rows = np.array([row for row, _ in deletions], int)
         self.deletions = pd.DataFrame(
             {
@@ -62,19 +71,23 @@ class Sanitised:
             }
         )
 
-    def _rules(self, chosen: np.ndarray, after: np.ndarray) -> pd.DataFrame:
-        posed = self._problem.posed
-        sides = [
-            map(posed.items.named, pair) for pair in posed.items.sides(posed.watched.take(chosen))
-        ]
-        table = pd.DataFrame(list(map(tuple, sides)), columns=list(SIDES), dtype=object)
-        for ending, counts in (("", posed.ledger.counts), ("_after", after)):
-            both, left = counts[posed.rules.itemsets[chosen, :2]].T
-            table[f"support{ending}"] = both / posed.items.data.n_rows
-            table[f"confidence{ending}"] = both / np.maximum(left, 1)
-        return table.sort_values("support", ascending=False, kind="stable", ignore_index=True)
+    def _rules(self, sides: list[Any], itemsets: np.ndarray) -> pd.DataFrame:
+        stakes = self._problem.stakes
+        named = [tuple(map(stakes.items.named, pair)) for pair in sides]
+        table = pd.DataFrame(named, columns=list(SIDES), dtype=object)
+        for ending, counts in (("", stakes.ledger.counts), ("_after", self._counts)):
+            both, left, right, n = counts[itemsets].T.astype(float)
+            with np.errstate(invalid="ignore"):
+                measures = (
+                    both / stakes.items.data.n_rows,
+                    confidence_of(both, left),
+                    lift_of(both, left, right, n),
+                )
+            for name, values in zip(("support", "confidence", "lift"), measures, strict=True):
+                table[name + ending] = values
+        return table
 
-    def choose(self, trade_off: int) -> "Sanitised":
+    def choose(self, trade_off: int) -> Sanitised:
         """Return the result for another row of `trade_offs`."""
         _checks.whole("trade_off", trade_off, 0)
         _checks.number("trade_off", trade_off, 0, len(self._choices) - 1)
@@ -147,7 +160,7 @@ def hide_rules(
         _checks.number("max_work", max_work, 0, above=True)
     problem = HidingProblem(data, sensitive, **Hiding.picked(given), **Reading.picked(given))
     units = _LEAST_WORK + _WORK_A_CELL * problem.n_var if max_work == "auto" else float(max_work)
-    found = search(problem.posed, units * _STEPS_A_UNIT, seed)
+    found = search(problem.stakes, units * _STEPS_A_UNIT, seed)
     harms = sorted(found, key=lambda harm: (harm[0] + harm[1], harm[2], harm))
     choices = [found[harms[k]] for k in np.flatnonzero(moocore.is_nondominated(harms))]
     rule_file = sensitive if isinstance(sensitive, str | os.PathLike) else None

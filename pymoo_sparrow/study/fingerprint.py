@@ -52,7 +52,7 @@ def _imported_sources(code: CodeType) -> Iterator[bytes]:
         ):
             try:
                 origin = getattr(find_spec(step.argval), "origin", None) or ""
-            except (ImportError, ValueError):
+            except ImportError, ValueError:
                 continue
             if origin.endswith(".py") and not _is_installed(origin):
                 yield Path(origin).read_bytes()

@@ -33,7 +33,7 @@ def _check_format(stored: dict[str, Any], path: Path) -> None:
 def load_plan(path: Path) -> dict[str, Any]:
     try:
         plan = dict(json.loads(path.read_text("utf-8")))
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         plan = {}
     if "version" in plan:
         _check_format(plan, path)
@@ -115,7 +115,7 @@ def open_folder(
     path = folder / f"study-{fingerprint(listed)}.json"
     try:
         known = load_plan(path)["problems"]
-    except (FileNotFoundError, ValueError):  # a damaged plan holds nothing that is not known here
+    except FileNotFoundError, ValueError:  # a damaged plan holds nothing that is not known here
         known = {}
     unchanged = {key[0] for key in runs} & set(known)
     frames = {

@@ -2,7 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from annotationlib import Format
+from collections.abc import Callable, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -15,12 +16,16 @@ from pymoo_sparrow.study.indicators import Yardstick
 _OFFERED = ("front", "X", "problem")
 
 
+def _parameters(function: Any) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function, annotation_format=Format.STRING).parameters
+
+
 class OwnIndicator(NamedTuple):
     indicator: Any
     is_maximised: bool
 
     @classmethod
-    def of(cls, indicator: Any, higher_is_better: bool | None) -> "OwnIndicator":
+    def of(cls, indicator: Any, higher_is_better: bool | None) -> OwnIndicator:
         if not callable(indicator):
             raise TypeError(f"indicator must be pymoo's, or a function of F; got {indicator!r}")
         kind = indicator if isinstance(indicator, type) else type(indicator)
@@ -35,10 +40,10 @@ class OwnIndicator(NamedTuple):
         if isinstance(function, type) and issubclass(function, Hypervolume):
             function = function(ref_point=yardstick.point)
         elif isinstance(function, type):
-            pf = inspect.signature(function).parameters.get("pf")
+            pf = _parameters(function).get("pf")
             function = function(yardstick.front) if pf and pf.default is pf.empty else function()
         if not isinstance(function, Indicator | np.ufunc):
-            wanted = [name for name in inspect.signature(function).parameters if name in _OFFERED]
+            wanted = [name for name in _parameters(function) if name in _OFFERED]
 
         def measure(F: np.ndarray, X: Any) -> float:
             if len(F) == 0:

@@ -50,7 +50,7 @@ class Witness(NamedTuple):
     deviation: np.ndarray  # 0 without noise
 
     @classmethod
-    def of(cls, problem: Problem, X: np.ndarray) -> "Witness":
+    def of(cls, problem: Problem, X: np.ndarray) -> Witness:
         mean, deviation = _moments(_draws(problem, X, _FIRST_DRAWS))
         if (deviation > _rounding(mean)).any():
             mean, deviation = _moments(_draws(problem, X, _NOISY_DRAWS))

@@ -38,7 +38,7 @@ class Study(Measurements):
     """
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Study":
+    def load(cls, path: str | os.PathLike[str]) -> Study:
         """Open a `study-*.json`, or the one in a folder that was run last."""
         path = Path(path)
         if path.is_dir():

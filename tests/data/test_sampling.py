@@ -62,7 +62,7 @@ def test_a_cut_between_any_two_values_parts_just_those(kind):
     ranks = rng.permutation(100)
     series = awkward.with_gaps(awkward.QUANTITIES[kind](ranks), ranks == 50)
     column = as_stored("v", series)
-    cuts = tuple(map(cut_text, column.levels[:-1], column.levels[1:]))
+    cuts = tuple(map(cut_text, column.levels[:-1], column.levels[1:], strict=True))
     expected = np.where(series.isna(), -1, ranks - (series.isna().any() & (ranks > 50)))
     np.testing.assert_array_equal(
         coded.ByCuts(column.type, cuts).codes(series, Reading()), expected

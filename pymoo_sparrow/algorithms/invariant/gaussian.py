@@ -99,7 +99,7 @@ class Gaussian:
         self.mean = self.mean + self.spread * move
         self.updates += 1
 
-        rate = self._step_rate
+        rate: float = self._step_rate
         self._step_path = self._extended(self._step_path, rate, turn)
         drift = math.sqrt(self._step_path @ self._step_path) / self._usual_norm
         self.step *= math.exp(min(1, rate / self._damping * (drift - 1)))

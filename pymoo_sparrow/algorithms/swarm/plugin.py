@@ -45,7 +45,7 @@ class Plugin(Algorithm):
             for name, bounds in vars(cls).get("tunable", {}).items()
         }
 
-    def setup(self, problem: Problem, **kwargs: Any) -> "Plugin":
+    def setup(self, problem: Problem, **kwargs: Any) -> Plugin:
         if self.is_initialized:
             raise RuntimeError(f"this {type(self).__name__} has already run; create a new one")
         if not isinstance(getattr(problem, "n_obj", None), int | np.integer):
@@ -171,5 +171,5 @@ def in_asked_order(
         return Population(
             [by_position[x.tobytes()].pop(0) for x in variables.encoded(asked.get("X"))]
         )
-    except (KeyError, IndexError):
+    except KeyError, IndexError:
         raise ValueError("tell() got individuals that the last ask() did not give") from None

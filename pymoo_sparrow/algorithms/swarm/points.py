@@ -38,7 +38,7 @@ class Points(NamedTuple):
     extras: np.ndarray  # (n,) of None or a dict: G, H and whatever else the problem returned
 
     @classmethod
-    def from_output(cls, X: np.ndarray, out: dict[str, np.ndarray]) -> "Points":
+    def from_output(cls, X: np.ndarray, out: dict[str, np.ndarray]) -> Points:
         """From the dictionary that `Problem.evaluate` returns."""
         F = np.ascontiguousarray(out["F"]).reshape(len(X), -1)
         out = {name: values for name, values in out.items() if np.size(values)}
@@ -55,7 +55,7 @@ class Points(NamedTuple):
         return cls(X, F, cv, extras)
 
     @classmethod
-    def from_population(cls, pop: Population, variables: Variables) -> "Points":
+    def from_population(cls, pop: Population, variables: Variables) -> Points:
         if any(one.F is None or np.size(one.F) == 0 for one in pop):
             raise ValueError("the population has not been evaluated: some individuals have no F")
         X = variables.encoded([one.X for one in pop])
@@ -67,11 +67,11 @@ class Points(NamedTuple):
         return cls(X, F, cv, extras)
 
     @classmethod
-    def join(cls, parts: Sequence["Points"]) -> "Points":
+    def join(cls, parts: Sequence[Points]) -> Points:
         X, F, cv, extras = zip(*parts, strict=True)
         return cls(np.concatenate(X), np.concatenate(F), np.concatenate(cv), np.concatenate(extras))
 
-    def take(self, rows: np.ndarray) -> "Points":
+    def take(self, rows: np.ndarray) -> Points:
         return Points(self.X.take(rows, 0), self.F.take(rows, 0), self.cv[rows], self.extras[rows])
 
     def population(self, variables: Variables) -> Population:

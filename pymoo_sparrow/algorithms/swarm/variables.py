@@ -94,6 +94,6 @@ class Variables:
             for k, options in self.options.items():
                 for row in rows:
                     row[k] = _place_of(row[k], options)
-        except (KeyError, IndexError, TypeError, ValueError):
+        except KeyError, IndexError, TypeError, ValueError:
             raise ValueError(f"a point must be a dict of values for {self.names}") from None
         return np.array(rows, float)

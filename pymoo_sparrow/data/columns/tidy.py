@@ -41,6 +41,12 @@ def meant_column(name: str, series: pd.Series, reading: Reading) -> Column:
     return as_meant(name, series, reading, _MISSING)
 
 
+def ticks_read(column: Column) -> Column:
+    """In a column of one value, a blank says no."""
+    are_ticks = len(column.levels) == 1
+    return replace(column, type=replace(column.type, blanks_count=True)) if are_ticks else column
+
+
 def why_blank(column: Column) -> str | None:
     """Why a column cannot tell one row from another, if so."""
     if len(column.levels) == 0:
@@ -114,8 +120,7 @@ def tidy_columns(
         else:
             column = meant_column(str(name), series, reading)
             column = as_categories(column) if is_code(column) else column
-        if len(column.levels) == 1:  # ticks: a blank says no
-            column = replace(column, type=replace(column.type, blanks_count=True))
+        column = ticks_read(column)
         if isinstance(column.type, Numbers) and column.type.missing:
             strays = listed(map(repr, column.type.missing))
             notes.append(f"Taken as missing among the numbers of {name}: {strays}.")

@@ -46,7 +46,7 @@ class Cells(NamedTuple):
             return cls(np.fromiter(values, object, len(values)), codes)
         try:
             codes, found = pd.factorize(indexable(series))
-        except (TypeError, NotImplementedError):
+        except TypeError, NotImplementedError:
             raise TypeError(
                 f"column {name!r} holds lists or other containers; name it in {setting('split')} "
                 f"to have their elements as items, or in {setting('ignore')}"
@@ -60,7 +60,7 @@ class Cells(NamedTuple):
     def texts(self) -> list[str]:
         return [value_text(value) for value in self.values]
 
-    def unboxed(self) -> "Cells":
+    def unboxed(self) -> Cells:
         """With Python's numbers or dates, if it holds nothing else, as NumPy's."""
         held = types.infer_dtype(self.values) if self.values.dtype == object else None
         if held in _PYTHON_NUMBERS:
@@ -91,7 +91,7 @@ class ColumnType:
     #: under the paper's recipe.
     blanks_count: bool = field(default=False, kw_only=True)
 
-    def read(self, cells: Cells, reading: Reading) -> "Column":
+    def read(self, cells: Cells, reading: Reading) -> Column:
         raise NotImplementedError
 
     def key(self, text: str) -> str:
@@ -100,7 +100,7 @@ class ColumnType:
 
     def _column(
         self, cells: Cells, values: np.ndarray, kept: np.ndarray | None = None, **more: Any
-    ) -> "Column":
+    ) -> Column:
         """`values` stand for the cells' values, or for those that are `kept`."""
         kept = ~pd.isna(values) if kept is None else kept
         if len(values) == len(kept):
@@ -126,7 +126,7 @@ class Text(ColumnType):
     def key(self, text: str) -> str:
         return spelled.spelling_key(text) if self.folded else text
 
-    def read(self, cells: Cells, reading: Reading) -> "Column":
+    def read(self, cells: Cells, reading: Reading) -> Column:
         if cells.values.dtype.kind in "iuf":  # another reader has already made "01234" a number
             return self._column(cells, cells.values, ordered=False)
         texts = [text if text and text not in self.missing else None for text in cells.texts()]
@@ -144,7 +144,7 @@ class Numbers(ColumnType):
 
     decimal: str = "."
 
-    def read(self, cells: Cells, reading: Reading) -> "Column":
+    def read(self, cells: Cells, reading: Reading) -> Column:
         values = cells.unboxed().values
         if values.dtype.kind in "iufb":
             return self._column(cells, values.astype(np.int8) if values.dtype == bool else values)
@@ -163,7 +163,7 @@ class Dates(ColumnType):
 
     format: str | None = None
 
-    def read(self, cells: Cells, reading: Reading) -> "Column":
+    def read(self, cells: Cells, reading: Reading) -> Column:
         values = cells.unboxed().values
         if values.dtype.kind == "M":
             return self._column(cells, values)
@@ -206,7 +206,7 @@ class Column:
     def _places(self) -> dict[str, list[int]]:
         return {self.type.key(text): [k] for k, text in enumerate(self.texts())}
 
-    def take(self, rows: np.ndarray, least: int = 1) -> "Column":
+    def take(self, rows: np.ndarray, least: int = 1) -> Column:
         """These rows alone. A value on fewer than `least` of them becomes missing."""
         codes = self.codes[rows]
         kept = np.bincount(codes[codes >= 0], minlength=len(self.levels)) >= least

@@ -19,7 +19,7 @@ class Slices:
         self.parts, self.n_jobs = parts, n_jobs
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, n_jobs: int) -> "Slices":
+    def of(cls, frame: pd.DataFrame, n_jobs: int) -> Slices:
         starts = range(0, len(frame), _SLICE_ROWS)
         return cls([frame.iloc[start : start + _SLICE_ROWS] for start in starts], n_jobs)
 
@@ -29,7 +29,7 @@ class Slices:
             lambda k: function(self.parts[k], k, *shared), len(self.parts)
         )
 
-    def derive(self, function: Callable[..., Any], *shared: Any) -> "Slices":
+    def derive(self, function: Callable[..., Any], *shared: Any) -> Slices:
         """The same, but with the results as new parts."""
         return Slices(self.gather(function, *shared), self.n_jobs)
 
@@ -42,7 +42,7 @@ class Partitions(Slices):
     """Parts on Dask's workers. They keep their lineage, so a lost one is made again."""
 
     @classmethod
-    def of(cls, frame: Any, n_jobs: int) -> "Partitions":
+    def of(cls, frame: Any, n_jobs: int) -> Partitions:
         return cls(frame.persist().to_delayed(), n_jobs)
 
     def _tasks(self, function: Callable[..., Any], shared: Sequence[Any]) -> list[Any]:
@@ -59,7 +59,7 @@ class Partitions(Slices):
 
         return list(compute(*self._tasks(function, shared)))
 
-    def derive(self, function: Callable[..., Any], *shared: Any) -> "Partitions":
+    def derive(self, function: Callable[..., Any], *shared: Any) -> Partitions:
         from dask import persist
 
         return Partitions(list(persist(*self._tasks(function, shared))), self.n_jobs)

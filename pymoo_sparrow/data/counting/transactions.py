@@ -142,7 +142,7 @@ class Transactions:
     units: np.ndarray | None  # a number for each row, if rows repeat a unit such as a customer
     row_names: Any  # in the long shape, the baskets' ids
     #: For data too large to index whole: random rows, and those followed by rows of rare values.
-    samples: tuple["Transactions", ...]
+    samples: tuple[Transactions, ...]
 
     def __init__(
         self,
@@ -244,7 +244,7 @@ class Transactions:
         )
         return data
 
-    def take(self, rows: np.ndarray) -> "Transactions":
+    def take(self, rows: np.ndarray) -> Transactions:
         """These rows, under the same schema. The data must have no weights."""
         matrix = ItemRows(list(self.items), self.sets.row_start, self.sets.row_items).matrix()[rows]
         units = None if self.units is None else np.unique(self.units[rows], return_inverse=True)[1]

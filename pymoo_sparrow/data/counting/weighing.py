@@ -36,7 +36,7 @@ class Weighing(NamedTuple):
     degree_row: np.ndarray = np.empty(0, np.int64)  # (n_items,): the item's row of those, or -1
     utilities: np.ndarray = _NONE  # beside `row_items`
 
-    def with_degrees(self, itemised: Itemised) -> "Weighing":
+    def with_degrees(self, itemised: Itemised) -> Weighing:
         if not itemised.degrees:
             return self
         degree_row = np.full(len(itemised.schema.items), -1)

@@ -12,9 +12,11 @@ from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.data.files.cells import is_gap, spelling_key, value_text
 from pymoo_sparrow.data.shapes.flags import flag_cells
 from pymoo_sparrow.data.shapes.lists import parts_of, without_parts
+from pymoo_sparrow.data.shapes.long_form import filled_down
 from pymoo_sparrow.data.shapes.roles import Role, Shape
 
 Cell = tuple[int, Any]  # a row's position and a column's name
+Secrets = Sequence[Sequence[Hashable]]  # itemsets
 
 
 class Edits(NamedTuple):
@@ -72,7 +74,12 @@ def _edit_list(edits: Edits, frame: pd.DataFrame, cell: Cell, *how: Any) -> bool
 
 
 def _edit_lines(
-    edits: Edits, frame: pd.DataFrame, data: Transactions, items: Mapping[int, set[Hashable]]
+    edits: Edits,
+    frame: pd.DataFrame,
+    data: Transactions,
+    items: Mapping[int, set[Hashable]],
+    secrets: Secrets,
+    notes: list[str],
 ) -> None:
     form, baskets = data.origin.shape.long, data.origin.rows_of_lines
     assert form is not None and baskets is not None
@@ -88,12 +95,42 @@ def _edit_lines(
             else is_deleted[baskets[line]](cell)
         ):
             edits.dropped.add(line)
+    if n_undone := _edit_undone_lines(edits, frame, data, secrets) if not sep else 0:
+        notes.append(
+            f"Also dropped {n_undone:,} returned or cancelled line(s), which repeat a hidden rule."
+        )
     # A report may name a basket only on its first line.
     for name in form.ids:
-        is_blank = np.append(frame[name].isna(), False)
+        is_blank = np.append(frame[name].isna() & filled_down(frame[name]).notna(), False)
         for line in sorted(edits.dropped):
-            if is_blank[line + 1] and baskets[line + 1] == baskets[line]:
+            if is_blank[line + 1]:
                 edits.copies[line + 1, name] = edits.copies.get((line, name), (line, name))
+
+
+def _edit_undone_lines(
+    edits: Edits, frame: pd.DataFrame, data: Transactions, secrets: Secrets
+) -> int:
+    """They are no purchases, but a miner that groups all lines would count them. Tell how many."""
+    form, baskets, before = data.origin.shape.long, data.origin.rows_of_lines, len(edits.dropped)
+    assert form is not None and baskets is not None
+    groups = frame.groupby([filled_down(frame[name]) for name in form.ids], observed=True).ngroup()
+    codes, found = pd.factorize(frame[form.item])
+    keys = np.array([*map(_key_of, found), ""], object)[codes]
+    for itemset in secrets:
+        stands = groups.notna().to_numpy() & ~np.isin(np.arange(len(frame)), list(edits.dropped))
+        lines = [np.flatnonzero(stands & (keys == _key_of(item))) for item in itemset]
+        left = set.intersection(*(set(groups.iloc[own]) for own in lines))
+        for item, own in zip(itemset, lines, strict=True):
+            undone = own[groups.iloc[own].isin(left) & ~np.isin(baskets[own], data.rows([item]))]
+            edits.dropped.update(undone.tolist())
+            left -= set(groups.iloc[undone])
+    return len(edits.dropped) - before
+
+
+def _usual(frame: pd.DataFrame, name: Any, rows: np.ndarray) -> Cell:
+    """One of these rows' cells that is spelled as most are."""
+    codes = pd.factorize(frame[name].iloc[rows], use_na_sentinel=False)[0]
+    return int(rows[(codes == np.bincount(codes).argmax()).argmax()]), name
 
 
 def _edit_flags(
@@ -105,9 +142,9 @@ def _edit_flags(
         absent = np.delete(np.arange(len(frame)), held)
         rows = [row for row in held.tolist() if shape.flags[name] in items.get(row, ())]
         if len(absent):
-            codes = pd.factorize(column.iloc[absent], use_na_sentinel=False)[0]
-            usual = int(absent[(codes == np.bincount(codes).argmax()).argmax()]), name
-            edits.copies.update({(row, name): usual for row in rows})
+            edits.copies.update(
+                dict.fromkeys(((row, name) for row in rows), _usual(frame, name, absent))
+            )
         else:
             no = (
                 False
@@ -142,18 +179,26 @@ def _edit_slots(
 
 
 def edits_of(
-    frame: pd.DataFrame, data: Transactions, deletions: Sequence[tuple[int, int]]
+    frame: pd.DataFrame,
+    data: Transactions,
+    deletions: Sequence[tuple[int, int]],
+    secrets: Secrets,
+    notes: list[str],
 ) -> Edits:
     """`deletions` are of rows of `data`, and columns of its schema."""
     edits, shape = Edits({}, {}, set()), data.origin.shape
     names, items = {str(name): name for name in frame.columns}, defaultdict(set)
+    blanks = {
+        column: _usual(frame, names[data.column_names[column]], np.flatnonzero(data.blanks[column]))
+        for column in {column for _, column in deletions} & set(data.blanks)
+    }
     for row, column in deletions:
         if column < len(data.schema.columns):
-            edits.copies[row, names[data.column_names[column]]] = None
+            edits.copies[row, names[data.column_names[column]]] = blanks.get(column)
         else:
             items[row].add(data.schema.name_of(column))
     if shape.long is not None:
-        _edit_lines(edits, frame, data, items)
+        _edit_lines(edits, frame, data, items, secrets, notes)
         return edits
     for name, sep in shape.lists.items():
         for row, own in items.items():
@@ -178,7 +223,7 @@ def _with_cells(column: pd.Series, cells: Mapping[int, Any]) -> Any:
         dtype = column[:0].convert_dtypes().dtype
     try:
         return pd.Series(values, column.index, object).astype(dtype)
-    except (TypeError, ValueError):  # an item has moved into a column of blanks
+    except TypeError, ValueError:  # an item has moved into a column of blanks
         return pd.Series(values, column.index, object)
 
 
@@ -197,5 +242,5 @@ def edited(frame: pd.DataFrame, edits: Edits) -> pd.DataFrame:
         return result
     result = result.iloc[np.delete(np.arange(len(frame)), list(edits.dropped))]
     # Gaps in the rows' numbers would show where lines were.
-    is_numbered = frame.index.equals(pd.RangeIndex(len(frame)))
+    is_numbered = frame.index.name is None and frame.index.dtype.kind in "iu"
     return result.reset_index(drop=True) if is_numbered else result

@@ -70,7 +70,7 @@ def as_damage(what: str) -> Iterator[None]:
     """Around a library's reading of a file, in which any kind of error may come of damage."""
     try:
         yield
-    except (KeyboardInterrupt, MemoryError):
+    except KeyboardInterrupt, MemoryError:
         raise
     except BaseException as error:  # a panic in Rust is no `Exception`
         raise ValueError(f"it is not a readable {what}: {error}") from None

@@ -34,7 +34,7 @@ def n_below(levels: np.ndarray, bound: str, inclusive: bool) -> int:
             return search(levels, Decimal(bound), key=exact)
         tick = _NANOSECONDS[np.datetime_data(levels.dtype)[0]]
         return search(levels.view(np.int64), _nanoseconds(bound), key=lambda t: int(t) * tick)
-    except (InvalidOperation, ValueError):
+    except InvalidOperation, ValueError:
         kind = "date" if levels.dtype.kind == "M" else "number"
         raise ValueError(f"{bound!r} is not a {kind}") from None
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from pymoo_sparrow._spelling import setting
-from pymoo_sparrow.data.columns.tidy import meant_column
+from pymoo_sparrow.data.columns.tidy import meant_column, ticks_read
 from pymoo_sparrow.data.columns.types import Cells, Column, ColumnType, Dates, Numbers, Text
 from pymoo_sparrow.data.files.cells import looks_like_date, spelling_key
 from pymoo_sparrow.data.items.conditions import (
@@ -149,7 +149,7 @@ class Table:
 
     def _type_for(self, name: Any, condition: OnColumn) -> ColumnType:
         if name not in self._guessed:
-            column = meant_column(str(name), self.frame[name], self.reading)
+            column = ticks_read(meant_column(str(name), self.frame[name], self.reading))
             self._guessed[name], self._read[column.type] = column.type, column
         guess = self._guessed[name]
         if isinstance(condition, Equals):

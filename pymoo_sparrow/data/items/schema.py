@@ -114,7 +114,7 @@ class Schema:
         for k, run in groupby(pairs, key=lambda pair: pair[0]):
             yield k, [condition_of(item) for _, item in run]
 
-    def apply(self, columns: Sequence[Column], n_rows: int) -> "Itemised":
+    def apply(self, columns: Sequence[Column], n_rows: int) -> Itemised:
         """The rows of a table, given its cells as `self.columns` read them."""
         layers: list[Layer] = []
         degrees, widths, step_codes, first = {}, {}, {}, 0

@@ -196,7 +196,7 @@ def from_lists(series: pd.Series, sep: str, prefix: str = "") -> ItemRows:
     """Each distinct text is split once."""
     try:
         codes, found = distinct_cells(series)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         codes, found = np.arange(len(series)), series.tolist()
 
     def items_in(cell: Any) -> Any:

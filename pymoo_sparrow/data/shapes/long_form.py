@@ -112,7 +112,7 @@ class _Pair:
         values = self.item.lines.to_numpy(float, na_value=np.nan)
         order = np.lexsort((values, self.basket.codes))
         steps = np.diff(values[order])[np.diff(self.basket.codes[order]) == 0]
-        return len(steps) > 3 and np.unique(steps, return_counts=True)[1].max() > 0.6 * len(steps)
+        return len(steps) > 3 and int(np.unique_counts(steps).counts.max()) > 0.6 * len(steps)
 
     @property
     def is_named(self) -> bool:

@@ -63,7 +63,7 @@ class Profile:
     def _distinct(self) -> tuple[np.ndarray, list[Any]]:
         try:
             return distinct_cells(self.sample)
-        except (TypeError, NotImplementedError):  # containers
+        except TypeError, NotImplementedError:  # containers
             return np.full(self.n_rows, -1), []
 
     @property

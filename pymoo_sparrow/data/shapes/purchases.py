@@ -33,7 +33,7 @@ def _numbers(series: pd.Series) -> np.ndarray | None:
         return None if series.dtype.kind == "b" else series.to_numpy(float, na_value=np.nan)
     try:
         codes, found = distinct_cells(series)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         return None
     texts = (re.sub(r"^(.*\d)-$", r"-\1", value_text(cell)) for cell in found)
     numbers = np.array([*(number(text, ".") for text in texts), None], float)[codes]
@@ -72,7 +72,7 @@ def _undone_lines(others: pd.DataFrame, rows: np.ndarray, notes: list[str]) -> n
             continue
         try:
             codes, found = distinct_cells(series)
-        except (TypeError, NotImplementedError):
+        except TypeError, NotImplementedError:
             continue
         texts = [value_text(one).casefold() for one in found[: _MOST_STATUSES + 1]]
         if len(found) > _MOST_STATUSES or not any(says := _says_undone(name, texts)):

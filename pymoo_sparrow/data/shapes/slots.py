@@ -94,7 +94,7 @@ def _are_slots(run: list[Profile], grid: np.ndarray, nameless: bool, is_alone: b
     if is_numbered and is_named_like_item(run[0].name):
         return is_alone or is_text
     later = grid[:, 1:][filled[:, 1:]]
-    is_shared = len(later) > 0 and np.isin(later, grid[:, 0]).mean() > _SHARED
+    is_shared = len(later) > 0 and bool(np.isin(later, grid[:, 0]).mean() > _SHARED)
     if is_alone and is_unnamed and is_text:
         return is_shared or (n_rows < FEW_ROWS and is_stairs)
     # Measurements of people who drop out also thin to the right; but they repeat by chance.

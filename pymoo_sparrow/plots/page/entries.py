@@ -58,7 +58,7 @@ class Listing:
             rule["base rate"] = wording.base_rate(rule)
         self.figures = shown_figures(rules.assign(**{"base rate": 0.0}))
         of_rule = [""] * len(rules) if outcomes is None else outcomes.tolist()
-        self.entries = list(map(self._entry, range(len(rules)), records, of_rule))
+        self.entries = list(map(self._entry, range(len(rules)), records, of_rule, strict=True))
 
     def _entry(self, number: int, rule: dict[Any, Any], outcome: str) -> Entry:
         sides = [sorted(rule[side], key=natural_order) for side in ("antecedents", "consequents")]

@@ -79,7 +79,7 @@ class Contrasts:
         of_any = (
             prices.by_length[rules.n_left] + of_items.sum(axis=1) + math.log(max(n_outcomes, 1))
         )
-        of_blind = math.log(max(is_blind.sum(), 1) / (self.space.constraints.alpha or 1))
+        of_blind = math.log(max(int(is_blind.sum()), 1) / (self.space.constraints.alpha or 1))
         return rules, -np.where(is_blind, of_blind, of_any) - math.log(2 * len(self.members))
 
     def _meets_thresholds(self, table: np.ndarray, n_rows: int) -> bool:

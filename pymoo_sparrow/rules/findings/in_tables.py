@@ -176,7 +176,7 @@ class TableExplainer(Explainer):
             changed = self._start_afresh(task, proposed[k])
         only_refines = changed and self._columns_in(task.model) <= columns
         if only_refines and self.space.constraints.target is None:  # each link is told but once
-            changed = task.model.gains.sum() > (1 + _LEAST_REFINEMENT) * gain
+            changed = bool(task.model.gains.sum() > (1 + _LEAST_REFINEMENT) * gain)
         affordable = int(task.beam * _WIDENING_WORK / len(self.outcomes) / max(searching, 1))
         widens = not changed and task.beam == growing.NARROW_BEAM and affordable >= 2 * task.beam
         task.beam = min(affordable, _WIDEST_BEAM) if widens else growing.NARROW_BEAM

@@ -25,7 +25,7 @@ class Terms(NamedTuple):
     stands_alone: np.ndarray  # whether that is significant among all possible rules
     lifts: np.ndarray
 
-    def take(self, rows: np.ndarray | slice) -> "Terms":
+    def take(self, rows: np.ndarray | slice) -> Terms:
         return Terms(*(field[rows] for field in self))
 
     def keys(self) -> list[tuple[int, ...]]:

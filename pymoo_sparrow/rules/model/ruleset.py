@@ -16,15 +16,15 @@ class RuleSet(NamedTuple):
     rows_hash: np.ndarray  # (n,) equal for rules that match the same rows, where that is needed
 
     @classmethod
-    def blank(cls, size: int, width: int) -> "RuleSet":
+    def blank(cls, size: int, width: int) -> RuleSet:
         rest = [np.zeros(shape, np.int64) for shape in (size, (size, 3), size)]
         return cls(np.full((size, width), -1), *rest)
 
     @classmethod
-    def join(cls, parts: Sequence["RuleSet"]) -> "RuleSet":
+    def join(cls, parts: Sequence[RuleSet]) -> RuleSet:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def take(self, rows: np.ndarray | slice) -> "RuleSet":
+    def take(self, rows: np.ndarray | slice) -> RuleSet:
         return RuleSet(*(field[rows] for field in self))
 
     @property
@@ -35,21 +35,21 @@ class RuleSet(NamedTuple):
         """A hashable form of each rule."""
         return list(map(tuple, np.column_stack((self.n_left, self.items)).tolist()))
 
-    def mirrored(self) -> "RuleSet":
+    def mirrored(self) -> RuleSet:
         lengths, places = self.lengths()[:, None], np.arange(self.items.shape[1])
         turned = np.where(places < lengths, (places + self.n_left[:, None]) % lengths, places)
         items = np.take_along_axis(self.items, turned, axis=1)
         counts = np.ascontiguousarray(self.counts[:, [0, 2, 1]])
         return RuleSet(items, lengths[:, 0] - self.n_left, counts, self.rows_hash)
 
-    def widened(self, width: int) -> "RuleSet":
+    def widened(self, width: int) -> RuleSet:
         padding = (0, 0), (0, width - self.items.shape[1])
         return self._replace(items=np.pad(self.items, padding, constant_values=-1))
 
     def lengths(self) -> np.ndarray:
         return (self.items >= 0).sum(axis=1)
 
-    def counted(self, store: RowStore) -> "RuleSet":
+    def counted(self, store: RowStore) -> RuleSet:
         if self.size == 0:
             return self
         itemsets, places = distinct_itemsets(self.itemsets())

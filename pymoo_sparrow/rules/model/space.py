@@ -80,16 +80,16 @@ class RuleSpace:
         )
         self.limits = self._limits(role)
 
-    def over(self, data: Transactions, constraints: Constraints) -> "RuleSpace":
+    def over(self, data: Transactions, constraints: Constraints) -> RuleSpace:
         """A space of the same kind."""
         return RuleSpace(
             data, constraints, self.objectives, non_redundant=self.non_redundant, depth=self.depth
         )
 
-    def on_rows(self, rows: np.ndarray, constraints: Constraints) -> "RuleSpace":
+    def on_rows(self, rows: np.ndarray, constraints: Constraints) -> RuleSpace:
         return self.over(self.data.take(rows), constraints)
 
-    def without_quantities(self) -> "RuleSpace | None":
+    def without_quantities(self) -> RuleSpace | None:
         """The space of the targets that are not measured, if there are any."""
         data, concluded = self.data, self.limits.role & CONSEQUENT > 0
         if not data.quantities:
@@ -215,7 +215,7 @@ class RuleSpace:
         """A bit for each row with two usable items."""
         return pack_rows(self.row_lengths > 1)
 
-    def __deepcopy__(self, memo: Any) -> "RuleSpace":
+    def __deepcopy__(self, memo: Any) -> RuleSpace:
         return self
 
 

@@ -33,7 +33,7 @@ class Encoding:
         self.n_genes = len(self.genes)
         self.n_var = 2 * self.n_genes + 2 * len(intervals.by_base)
 
-    def __deepcopy__(self, memo: object) -> "Encoding":
+    def __deepcopy__(self, memo: object) -> Encoding:
         return self
 
     def decode(self, X: np.ndarray, simplify: bool) -> tuple[RuleSet, np.ndarray]:

@@ -37,7 +37,7 @@ def _encodings(encoding: Any) -> tuple[str, str]:
     try:
         (vectors,), (text,) = of_vectors, of_text
         codecs.lookup(text)
-    except (ValueError, TypeError, LookupError):
+    except ValueError, TypeError, LookupError:
         raise ValueError(
             f"{option('encoding')} must be one of 'real', 'bits' or a text encoding such as "
             f"'cp1252', or a pair like ('bits', 'cp1252'); got {encoding!r}"
@@ -179,12 +179,12 @@ class ARMProblem(Problem):
         try:
             for items in rules.items:
                 is_covered[data.store.rows_with(items[items >= 0])] = True
-            covered = is_covered.mean()
+            covered = float(is_covered.mean())
         except TypeError:  # the rows of partitioned data cannot be listed
             covered = np.nan
         table["length"] = table["antecedents"].map(len) + table["consequents"].map(len)
         means = table[["support", "confidence", "lift", "length"]].astype(float).mean()
-        return {"rules": len(table), **means.to_dict(), "covered": float(covered)}
+        return {"rules": len(table), **means.to_dict(), "covered": covered}
 
     def has_own_evaluation(self) -> bool:
         """Whether a subclass or wrapper gives other values than the rules' measures would."""

@@ -102,7 +102,7 @@ def _printed_set(text: str) -> list[Any] | None:
         side = unwrapped(ast.parse(text, mode="eval").body)
         if isinstance(side, ast.Set | ast.Tuple | ast.List):
             return [ast.literal_eval(unwrapped(item)) for item in side.elts]
-    except (SyntaxError, ValueError, MemoryError):
+    except SyntaxError, ValueError, MemoryError:
         pass
     return None
 

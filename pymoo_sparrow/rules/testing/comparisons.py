@@ -21,7 +21,7 @@ class Comparisons(NamedTuple):
     part: np.ndarray  # WHOLE; the item on trial; or, for one of two bounds, an interval of one
     itemsets: np.ndarray  # (n, 5, width), padded with -1
 
-    def take(self, rows: np.ndarray) -> "Comparisons":
+    def take(self, rows: np.ndarray) -> Comparisons:
         return Comparisons(*(field[rows] for field in self))
 
 

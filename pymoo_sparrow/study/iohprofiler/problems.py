@@ -44,7 +44,7 @@ class IOHProblem(Problem):
         super().__init__(n_var=meta.n_variables, xl=low, xu=high, vtype=vtype)
 
     @classmethod
-    def named(cls, name: str, n_var: int = 10, instance: int = 1) -> "IOHProblem":
+    def named(cls, name: str, n_var: int = 10, instance: int = 1) -> IOHProblem:
         """One of "bbob1" to "bbob24", or of "cec2022-1" to "cec2022-12"."""
         try:
             import ioh
@@ -75,7 +75,7 @@ class IOHProblem(Problem):
         front = self.pareto_front()
         return {"front": front, "negated": self.sign < 0, "precision": _PRECISION, "ioh": about}
 
-    def __deepcopy__(self, _: Any) -> "IOHProblem":
+    def __deepcopy__(self, _: Any) -> IOHProblem:
         """ioh's objects cannot be copied, so copies share one, with any logger on it."""
         duplicate = object.__new__(type(self))
         duplicate.__dict__.update(vars(self))

@@ -161,3 +161,39 @@ def test_the_command_never_writes_over_an_input_nor_after_an_error(tmp_path, mon
     assert score_rules(RULE, "a.csv")["support"][0] < 0.1
     with pytest.raises(ValueError, match="is the input"):
         hide_rules("in.csv", RULE, **OPTIONS).save("in.csv")
+
+
+def test_lines_leave_no_gap_and_returns_do_not_bring_the_rule_back(tmp_path):
+    orders = [(["tea", "jam"], 1)] * 20 + [(["tea", "bun"], 1)] * 20 + [(["tea", "jam"], -1)] * 2
+    lines = [(k, item, n) for k, (items, n) in enumerate(orders) for item in items]
+    frame = pd.DataFrame(lines, columns=["order", "item", "quantity"]).sort_values("item")
+    result = hide_rules(frame, RULE, **IDS, min_support=0.1, min_confidence=0.4, max_work=0.02)
+    baskets = [one for one in result.data.groupby("order")["item"].agg(set) if "tea" in one]
+    assert np.mean(["jam" in one for one in baskets]) < 0.4
+    assert result.data.index.equals(pd.RangeIndex(len(result.data)))
+    assert "still in the shared data" in " ".join(result.notes)
+
+
+def test_a_new_blank_is_spelled_like_the_old_ones(tmp_path):
+    (path := tmp_path / "in.csv").write_text("age,ill\n" + "10,a\n11,a\n50,b\nNA,b\n60,?\n" * 30)
+    hide_rules(path, [(["age <= 11"], ["ill=a"])], **OPTIONS).save(out := tmp_path / "out.csv")
+    assert out.read_text() != path.read_text()
+    assert all(all(line.split(",")) for line in out.read_text().splitlines())
+
+
+def test_a_files_data_is_its_baskets_and_the_ending_sets_the_separator(tmp_path):
+    for text in (FILES["ids.csv"], lines(lambda _, row: str(row))):
+        (path := tmp_path / "in.csv").write_text(text)
+        result = hide_rules(path, RULE, **OPTIONS)
+        check_only_deletions(BASKETS, result.data, result)
+    result.save(out := tmp_path / "out.tsv")
+    assert "," not in out.read_text()
+
+
+def test_utilities_are_kept_or_the_file_is_refused(tmp_path):
+    (path := tmp_path / "in.txt").write_text("1 2 3:60:10 20 30\n" * 2 + "1 3:5:2 3\n")
+    result = hide_rules(path, [([1], [2])], min_support=0.5, max_work=0.02)
+    result.save(out := tmp_path / "out.txt")
+    assert {"1 2 3:60:10 20 30", "1 3:5:2 3"} < set(out.read_text().splitlines())
+    with pytest.raises(ValueError, match="amounts would be lost"):
+        result.save(tmp_path / "out.csv")

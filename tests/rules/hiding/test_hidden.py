@@ -213,3 +213,19 @@ def test_what_cannot_be_done_is_an_error(sensitive, options, message):
 def test_a_rule_that_does_not_hold_costs_nothing():
     baskets = [["tea", "bun"], ["jam", "bun"]] * 5
     assert hide_rules(baskets, [(["tea"], ["jam"])], min_support=0.1).data == baskets
+
+
+def test_a_tables_rule_fails_by_support_also_without_the_blank_rows():
+    result = hide_rules(patients(0), [(["smokes=Yes"], ["ill=ill"])], min_support=0.2, max_work=0.1)
+    known = result.data[["smokes", "ill"]].dropna()
+    assert (known["smokes"].eq("yes") & known["ill"].eq("ill")).mean() < 0.2
+    assert not pairs(result.sensitive) & pairs(result.lost) and (
+        {"smokes=yes"},
+        {"ill=ill"},
+    ) in list(pairs(result.sensitive))
+    assert result.sensitive["support"][0] > 0.2 > result.sensitive["support_after"][0]
+
+
+def test_a_typed_rule_on_ticks_counts_blanks_as_no():
+    ticks = pd.DataFrame({"a": ["t"] * 8 + [None] * 2, "b": ["t", None] * 5})
+    assert score_rules([(["a=t"], ["b=t"])], ticks)["confidence"][0] == 0.5

@@ -65,7 +65,7 @@ class Regression:
     def tails(self) -> Tails:
         return Tails(self.residuals)
 
-    def with_terms(self, more: Sequence[np.ndarray]) -> "Regression":
+    def with_terms(self, more: Sequence[np.ndarray]) -> Regression:
         return Regression(self.values, np.vstack((self.terms, *more)), self.units)
 
     def worth_of(self, held: np.ndarray, beside: np.ndarray | None = None) -> Worth:

@@ -18,9 +18,9 @@ from pymoo_sparrow.rules.optimize.hiding.ledger import (
     N_DELETED,
     N_LOGGED,
     WORK,
-    Deletions,
     Ledger,
     Rules,
+    Tally,
     first_exposure,
     flip,
     margin,
@@ -28,7 +28,7 @@ from pymoo_sparrow.rules.optimize.hiding.ledger import (
     may_delete,
     repair,
 )
-from pymoo_sparrow.rules.optimize.hiding.posing import Posed
+from pymoo_sparrow.rules.optimize.hiding.posing import Stakes
 
 Aim = tuple[float, float, float]
 Harm = tuple[int, int, int]
@@ -48,7 +48,7 @@ _TIE = 1e-3
 _MOVES_A_CELL = 500  # in one cooling; a small case is better served by several
 
 
-class _Books(NamedTuple):
+class _Watch(NamedTuple):
     rules: Rules
     weights: np.ndarray  # above 0 for a rule that may be lost, and below for a ghost
     rules_start: np.ndarray  # itemset i is in rules_of[rules_start[i]:rules_start[i + 1]]
@@ -62,40 +62,40 @@ class _Books(NamedTuple):
 
 
 @inline
-def _blurred(books: _Books, rows: float) -> float:
+def _blurred(watch: _Watch, rows: float) -> float:
     """From 1/2, where a rule fails by far, to -1/2 where it holds by far."""
-    return -0.5 * rows / (books.blur + abs(rows))
+    return -0.5 * rows / (watch.blur + abs(rows))
 
 
 @inner
-def _weigh(ledger: Ledger, state: Deletions, books: _Books) -> tuple[float, float, int]:
+def _weigh(ledger: Ledger, state: Tally, watch: _Watch) -> tuple[float, float, int]:
     """What a move adds to the blurred harm and to the true one; and how many rules it touches."""
     blurred, true, n_pending, work = 0.0, 0.0, 0, len(state.changed)
     for w in range(len(state.changed)):
         word = state.changed[w]
         while word:
             itemset, word, work = lowest_row(w, word), without_lowest(word), work + 2
-            if state.counts[itemset] == books.settled[itemset]:
+            if state.counts[itemset] == watch.settled[itemset]:
                 continue
-            for place in range(books.rules_start[itemset], books.rules_start[itemset + 1]):
-                k = books.rules_of[place]
-                if math.isnan(books.proposed[k]):
-                    old, new = books.margins[k], margin(ledger, state.counts, books.rules, k)
-                    books.proposed[k], books.pending[n_pending] = new, k
+            for place in range(watch.rules_start[itemset], watch.rules_start[itemset + 1]):
+                k = watch.rules_of[place]
+                if math.isnan(watch.proposed[k]):
+                    old, new = watch.margins[k], margin(ledger, state.counts, watch.rules, k)
+                    watch.proposed[k], watch.pending[n_pending] = new, k
                     n_pending += 1
-                    blurred += books.weights[k] * (_blurred(books, new) - _blurred(books, old))
-                    true += books.weights[k] * (int(new < 0) - int(old < 0))
+                    blurred += watch.weights[k] * (_blurred(watch, new) - _blurred(watch, old))
+                    true += watch.weights[k] * (int(new < 0) - int(old < 0))
     state.totals[WORK] += work + _RULE_WORK * n_pending
     return blurred, true, n_pending
 
 
 @inner
-def _settle(state: Deletions, books: _Books, n_pending: int, is_kept: bool) -> None:
-    for k in books.pending[:n_pending]:
+def _settle(state: Tally, watch: _Watch, n_pending: int, is_kept: bool) -> None:
+    for k in watch.pending[:n_pending]:
         if is_kept:
-            books.margins[k] = books.proposed[k]
-        books.proposed[k] = np.nan
-    source, target = (state.counts, books.settled) if is_kept else (books.settled, state.counts)
+            watch.margins[k] = watch.proposed[k]
+        watch.proposed[k] = np.nan
+    source, target = (state.counts, watch.settled) if is_kept else (watch.settled, state.counts)
     for w in range(len(state.changed)):
         word, state.changed[w] = state.changed[w], 0
         while word:
@@ -107,7 +107,7 @@ def _settle(state: Deletions, books: _Books, n_pending: int, is_kept: bool) -> N
 
 
 @inner
-def _move(ledger: Ledger, state: Deletions, stream: np.ndarray) -> bool:
+def _move(ledger: Ledger, state: Tally, stream: np.ndarray) -> bool:
     """Change a few deletions. False if something is exposed afterward."""
     is_adding = uniform(stream) < _ADDING
     cell = below(stream, len(state.place))
@@ -122,17 +122,17 @@ def _move(ledger: Ledger, state: Deletions, stream: np.ndarray) -> bool:
 @kernel
 def _anneal(
     ledger: Ledger,
-    state: Deletions,
-    books: _Books,
+    state: Tally,
+    watch: _Watch,
     stream: np.ndarray,
     heat: float,
     limits: tuple[int, int],
     best: np.ndarray,
 ) -> int:
     """One stage, within so many moves and so much work. Lists its `best` cells, and counts them."""
-    for k in range(len(books.margins)):
-        books.margins[k] = margin(ledger, state.counts, books.rules, k)
-    _settle(state, books, 0, True)
+    for k in range(len(watch.margins)):
+        watch.margins[k] = margin(ledger, state.counts, watch.rules, k)
+    _settle(state, watch, 0, True)
     true, least, n_best, state.totals[WORK] = 0.0, np.inf, 0, 0
     for _ in range(limits[0]):
         before = state.totals[N_DELETED]
@@ -143,11 +143,11 @@ def _anneal(
         if state.totals[WORK] > limits[1]:
             break
         is_hidden = _move(ledger, state, stream)
-        blurred, added, n_pending = _weigh(ledger, state, books)
-        cost = books.deletion * (state.totals[N_DELETED] - before)
+        blurred, added, n_pending = _weigh(ledger, state, watch)
+        cost = watch.deletion * (state.totals[N_DELETED] - before)
         is_kept = is_hidden and blurred + cost < -heat * math.log(uniform(stream))
         true += (added + cost) * is_kept
-        _settle(state, books, n_pending, is_kept)
+        _settle(state, watch, n_pending, is_kept)
     return n_best
 
 
@@ -155,32 +155,32 @@ def _weighed(aim: Aim, harm: Harm) -> float:
     return float(np.dot(np.add(aim, (0, 0, _TIE)), harm))
 
 
-def _first_guess(posed: Posed, aim: Aim) -> np.ndarray:
+def _first_guess(stakes: Stakes, aim: Aim) -> np.ndarray:
     """Which item each rule loses matters most, and a slow drift could not change it."""
-    ledger = posed.ledger
+    ledger = stakes.ledger
     slots, priorities = ledger.cell_slot[ledger.pool], np.zeros(len(ledger.pool))
-    best, state, _ = posed.repaired(priorities)
-    least = _weighed(aim, posed.harm(state))
-    for k in [*np.flatnonzero(ledger.needs_row)] * 2:
+    best, state, _ = stakes.repaired(priorities)
+    least = _weighed(aim, stakes.harm(state))
+    for k in [*np.flatnonzero(ledger.is_of_rule)] * 2:
         own = slice(*ledger.pool_start[k : k + 2])
         for slot in np.unique(slots[own]):
             tried = priorities.copy()
             tried[own] = slots[own] == slot
-            cells, state, is_hidden = posed.repaired(tried)
-            if is_hidden and (value := _weighed(aim, posed.harm(state))) < least:
+            cells, state, is_hidden = stakes.repaired(tried)
+            if is_hidden and (value := _weighed(aim, stakes.harm(state))) < least:
                 best, least, priorities = cells, value, tried
     return best
 
 
 def _cool(
-    posed: Posed, aim: Aim, cells: np.ndarray, work: float, stream: np.ndarray
+    stakes: Stakes, aim: Aim, cells: np.ndarray, work: float, stream: np.ndarray
 ) -> Iterator[tuple[np.ndarray, int]]:
     """Each stage's best cells, and its work."""
-    ledger, state, n_rules = posed.ledger, posed.after(cells), len(posed.held_before)
-    books = _Books(
-        posed.rules,
-        np.where(posed.held_before, aim[0], -aim[1]),
-        *posed.rules_by_itemset,
+    ledger, state, n_rules = stakes.ledger, stakes.after(cells), len(stakes.held_before)
+    watch = _Watch(
+        stakes.rules,
+        np.where(stakes.held_before, aim[0], -aim[1]),
+        *stakes.rules_by_itemset,
         deletion=aim[2],
         blur=1.0,
         margins=np.empty(n_rules),
@@ -193,22 +193,22 @@ def _cool(
     best = np.empty(len(state.place), np.int64)
     limits = _MOVES_A_CELL * len(best) // _N_STAGES, int(work / _N_STAGES)
     for blur, heat in zip(blurs.tolist(), heats.tolist(), strict=True):
-        staged = books._replace(blur=blur, deletion=aim[2] + _TIE)
+        staged = watch._replace(blur=blur, deletion=aim[2] + _TIE)
         n_best = _anneal(ledger, state, staged, stream, heat, limits, best)
         yield np.sort(best[:n_best]), state.totals[WORK]
 
 
-def search(posed: Posed, work: float, seed: int) -> dict[Harm, np.ndarray]:
+def search(stakes: Stakes, work: float, seed: int) -> dict[Harm, np.ndarray]:
     """Sets of cells that hide every sensitive rule, by their harm."""
     stream, usual = new_stream(np.random.default_rng(seed)), next(iter(_AIMS))
-    start = _first_guess(posed, usual)
-    found = {posed.harm(posed.after(start)): start}
+    start = _first_guess(stakes, usual)
+    found = {stakes.harm(stakes.after(start)): start}
     for aim, share in _AIMS.items() if len(start) else ():
         left = share * work
         for _ in range(_MOST_COOLINGS):
-            for cells, spent in _cool(posed, aim, start, left, stream):
+            for cells, spent in _cool(stakes, aim, start, left, stream):
                 left -= spent
-                found.setdefault(posed.harm(posed.after(cells)), cells)
+                found.setdefault(stakes.harm(stakes.after(cells)), cells)
             if left < share * work / 2:
                 break
         start = found[min(found, key=partial(_weighed, usual))]

@@ -40,7 +40,7 @@ def _slots(items: Items, left: Side, right: Side) -> list[int]:
 
 
 def by_thresholds(items: Items, rules: Sequence[tuple[Side, Side]]) -> list[Exposure]:
-    """Confidence on the known rows is never below the plain one, so it is the one to bring down."""
+    """On the known rows, support and confidence are never below the plain ones."""
     return [
         Exposure(on_known_rows(items, *sides), BY_THRESHOLDS, _slots(items, *sides))
         for sides in rules
@@ -97,7 +97,7 @@ def by_significance(items: Items, rules: Sequence[tuple[Side, Side]]) -> list[Ex
     return exposures + leanings
 
 
-def standing(
+def to_preserve(
     items: Items, findings: Sequence[tuple[Side, Side]], pairs: Sequence[tuple[Side, Side]]
 ) -> tuple[list[tuple[Side, Side]], np.ndarray, np.ndarray]:
     """Without thresholds: the findings, and the unrelated pairs that may come to look related.

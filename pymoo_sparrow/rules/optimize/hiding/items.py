@@ -78,8 +78,9 @@ class Items:
             (meaning,) = self._table.meanings([label])
             rows = self._table.under(Schema.of([meaning]), []).rows.row_numbers()
             slot = self.data.column_names.index(self._columns.matching(meaning.column.name)[0])
-            number = self.data.number_of.get(Label(meaning), -1)
-            if number < 0 and len(rows):
+            alike = (self.data.schema.column_of == slot) & (self.data.sets.sizes == len(rows))
+            same = (k for k in np.flatnonzero(alike).tolist() if self.data.holds([k])[rows].all())
+            if len(rows) and (number := next(same, -1)) < 0:
                 number = self._added(meaning, slot, rows, Label(meaning))
         if number < 0:
             hint = _checks.suggestion(label, self.data.items)

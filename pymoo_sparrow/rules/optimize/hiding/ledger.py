@@ -30,16 +30,18 @@ class Ledger(NamedTuple):
     cell_slot: np.ndarray
     row_start: np.ndarray  # a row's cells are row_start[r] to row_start[r + 1]
     room: np.ndarray  # how many cells each row may lose without becoming empty
-    min_count: int
+    min_support: float
     min_confidence: float
     exposures: Rules  # none of these may hold
-    needs_row: np.ndarray  # whether an exposure falls only in rows that still hold both its sides
+    is_of_rule: np.ndarray  # whether an exposure falls only in rows that still hold both its sides
     pool_start: np.ndarray  # the cells that reduce exposure e are pool[pool_start[e]:][:...],
     n_preferred: np.ndarray  # of which so many come first
     pool: np.ndarray
 
 
-class Deletions(NamedTuple):
+class Tally(NamedTuple):
+    """Some deletions, and the counts that they leave."""
+
     counts: np.ndarray
     place: np.ndarray  # each cell's among the `cells`, or -1
     cells: np.ndarray
@@ -52,9 +54,9 @@ class Deletions(NamedTuple):
 N_DELETED, N_LOGGED, WORK = range(3)
 
 
-def no_deletions(ledger: Ledger) -> Deletions:
-    n_cells, n_exposures = len(ledger.cell_row), len(ledger.needs_row)
-    return Deletions(
+def first_tally(ledger: Ledger) -> Tally:
+    n_cells, n_exposures = len(ledger.cell_row), len(ledger.is_of_rule)
+    return Tally(
         ledger.counts.copy(),
         np.full(n_cells, -1),
         np.empty(n_cells, np.int64),
@@ -69,18 +71,19 @@ def no_deletions(ledger: Ledger) -> Deletions:
 def margin(ledger: Ledger, counts: np.ndarray, rules: Rules, k: int) -> float:
     """By about how many rows a rule holds. It fails if this is negative."""
     both, left = counts[rules.itemsets[k, 0]], counts[rules.itemsets[k, 1]]
-    level = rules.levels[k]
+    level, n = rules.levels[k], max(counts[rules.itemsets[k, 3]], 1)
     if level == BY_THRESHOLDS:
-        # The nudge makes a product agree with a miner's division where the two are equal.
-        return min(both - ledger.min_count + 0.5, both - ledger.min_confidence * left + 1e-6)
-    right, n = counts[rules.itemsets[k, 2]], max(counts[rules.itemsets[k, 3]], 1)
+        # The nudges make a product agree with a miner's division where the two are equal.
+        least = max(math.ceil(ledger.min_support * n - 1e-6), 1)
+        return min(both - least + 0.5, both - ledger.min_confidence * left + 1e-6)
+    right = counts[rules.itemsets[k, 2]]
     expected = left * (right / n)
     deviation = math.sqrt(expected * (1 - left / n) * (1 - right / n))
     return math.copysign(1, level) * (both - expected - level * deviation) - 1e-6
 
 
 @inline
-def mark(state: Deletions, cell: int) -> None:
+def mark(state: Tally, cell: int) -> None:
     """Add a cell to the deleted ones, or take it out."""
     n = state.totals[N_DELETED]
     if state.place[cell] < 0:
@@ -94,7 +97,7 @@ def mark(state: Deletions, cell: int) -> None:
 
 
 @inline
-def _still_held(ledger: Ledger, state: Deletions, cell: int, w: int) -> np.uint64:
+def _still_held(ledger: Ledger, state: Tally, cell: int, w: int) -> np.uint64:
     """One word of the itemsets that need this cell, and that its row holds but for it."""
     row = ledger.cell_row[cell]
     word = ledger.held[row, w] & ledger.touched[ledger.cell_slot[cell], w]
@@ -106,7 +109,7 @@ def _still_held(ledger: Ledger, state: Deletions, cell: int, w: int) -> np.uint6
 
 
 @inner
-def flip(ledger: Ledger, state: Deletions, cell: int) -> None:
+def flip(ledger: Ledger, state: Tally, cell: int) -> None:
     """Delete a cell, or put it back."""
     change, work = -1 if state.place[cell] < 0 else 1, 20 + len(state.changed)
     for w in range(len(state.changed)):
@@ -122,7 +125,7 @@ def flip(ledger: Ledger, state: Deletions, cell: int) -> None:
 
 
 @inner
-def may_delete(ledger: Ledger, state: Deletions, cell: int) -> bool:
+def may_delete(ledger: Ledger, state: Tally, cell: int) -> bool:
     row, n_gone = ledger.cell_row[cell], 0
     for other in range(ledger.row_start[row], ledger.row_start[row + 1]):
         n_gone += state.place[other] >= 0
@@ -130,21 +133,21 @@ def may_delete(ledger: Ledger, state: Deletions, cell: int) -> bool:
 
 
 @inner
-def first_exposure(ledger: Ledger, state: Deletions) -> int:
+def first_exposure(ledger: Ledger, state: Tally) -> int:
     """-1 if every sensitive rule is hidden."""
-    for k in range(len(ledger.needs_row)):
+    for k in range(len(ledger.is_of_rule)):
         if margin(ledger, state.counts, ledger.exposures, k) >= 0:
             return k
     return -1
 
 
 @inner
-def repair(ledger: Ledger, state: Deletions, pool: np.ndarray, stream: np.ndarray) -> bool:
+def repair(ledger: Ledger, state: Tally, pool: np.ndarray, stream: np.ndarray) -> bool:
     """Delete cells until nothing is exposed, and tell whether that could be done.
 
     They are taken in their pool's order: from a random place, unless `stream` is empty.
     """
-    for k in range(len(ledger.needs_row)):
+    for k in range(len(ledger.is_of_rule)):
         state.steps[1, k] = 0
     while True:
         k = first_exposure(ledger, state)
@@ -160,12 +163,12 @@ def repair(ledger: Ledger, state: Deletions, pool: np.ndarray, stream: np.ndarra
         place = (state.steps[0, k] + step) % n_preferred if step < n_preferred else step
         cell, both = pool[ledger.pool_start[k] + place], ledger.exposures.itemsets[k, 0]
         helps = _still_held(ledger, state, cell, both >> 6) >> np.uint64(both & 63) & np.uint64(1)
-        if (helps or not ledger.needs_row[k]) and may_delete(ledger, state, cell):
+        if (helps or not ledger.is_of_rule[k]) and may_delete(ledger, state, cell):
             flip(ledger, state, cell)
 
 
 @kernel
-def hide_in_order(ledger: Ledger, state: Deletions, first: np.ndarray, pool: np.ndarray) -> bool:
+def hide_in_order(ledger: Ledger, state: Tally, first: np.ndarray, pool: np.ndarray) -> bool:
     """Delete the cells `first`, and then as many more as it takes."""
     for cell in first:
         flip(ledger, state, cell)

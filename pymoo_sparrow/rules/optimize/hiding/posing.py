@@ -20,12 +20,12 @@ from pymoo_sparrow.rules.optimize.hiding.itemsets import frequent_pairs, frequen
 from pymoo_sparrow.rules.optimize.hiding.ledger import (
     BY_THRESHOLDS,
     N_DELETED,
-    Deletions,
     Ledger,
     Rules,
+    Tally,
+    first_tally,
     hide_in_order,
     hold,
-    no_deletions,
 )
 
 _MOST_BYTES, _BLOCK_BYTES = 2 * 10**9, 2**24
@@ -79,8 +79,8 @@ def _rows_for(exposure: Exposure, sets: RowSets) -> list[np.ndarray]:
     return [rows, np.r_[others[is_wanted], others[~is_wanted]]]
 
 
-class Posed:
-    """`findings` are the rules to preserve if there are no thresholds."""
+class Stakes:
+    """What must be hidden, and what may be harmed. Without thresholds, that is the `findings`."""
 
     def __init__(
         self, items: Items, sensitive: pd.DataFrame, hiding: Hiding, findings: pd.DataFrame | None
@@ -100,8 +100,11 @@ class Posed:
         distinct, places = distinct_itemsets(
             np.vstack((_wide(tables, width), _wide(itemsets, width)))
         )
-        self._open_ledger(exposed, distinct, places, min_count, float(hiding.min_confidence or 0))
+        self._open_ledger(exposed, distinct, places, hiding)
         self.watched, self.rules = watched, Rules(self._places[len(exposed) :], levels)
+        known = [exposures.on_known_rows(items, *sides) for sides in self.sensitive]
+        tables_of = [one.itemsets for one in exposed]
+        self.sensitive_itemsets = self._places[list(map(tables_of.index, known))]
         self.held_before = hold(self.ledger, self.ledger.counts, self.rules)
 
     def _is_sensitive(self, rules: RuleSet, either_way: bool) -> np.ndarray:
@@ -127,7 +130,7 @@ class Posed:
     def _frequent(
         self, exposed: Sequence[Exposure], min_count: int, max_len: int
     ) -> tuple[RuleSet, np.ndarray, np.ndarray]:
-        """Deletions make no itemset frequent, so the ghosts are among these too."""
+        """Tally make no itemset frequent, so the ghosts are among these too."""
         rules = frequent_rules(self.items.data, min_count, max_len)
         rules = rules.take(self._is_at_stake(exposed)[rules.items].any(axis=1))
         rules = rules.take(~self._is_sensitive(rules, either_way=False))
@@ -141,7 +144,7 @@ class Posed:
         found = found.take(~self._is_sensitive(found, either_way=True))
         at_stake = np.flatnonzero(self._is_at_stake(exposed)[: items.data.n_items])
         pairs = frequent_pairs(items.data, _FEWEST_GHOST_ROWS, at_stake).tolist()
-        sides, itemsets, levels = exposures.standing(
+        sides, itemsets, levels = exposures.to_preserve(
             items, items.sides(found), [([one], [other]) for one, other in pairs]
         )
         rules = RuleSet.blank(len(sides), 1)._replace(items=padded([x + y for x, y in sides]))
@@ -153,8 +156,7 @@ class Posed:
         exposed: Sequence[Exposure],
         itemsets: np.ndarray,
         places: np.ndarray,
-        min_count: int,
-        min_confidence: float,
+        hiding: Hiding,
     ) -> None:
         rows, sets = self.items.rows()
         self.slots = np.unique([slot for one in exposed for slot in one.slots])
@@ -183,8 +185,8 @@ class Posed:
             cell_slot,
             cell_row.searchsorted(np.arange(len(self.rows) + 1)),
             np.diff(self.items.data.sets.row_start)[self.rows] - 1,
-            min_count,
-            min_confidence,
+            float(hiding.min_support or 0),
+            float(hiding.min_confidence or 0),
             Rules(self._places[: len(exposed)], np.array([one.level for one in exposed])),
             np.array([one.holding is None for one in exposed]),
             np.r_[0, lengths.cumsum()[1::2]],
@@ -201,26 +203,26 @@ class Posed:
         starts = own[order].searchsorted(np.arange(len(self.ledger.counts) + 1))
         return starts, is_read.nonzero()[0][order]
 
-    def after(self, cells: np.ndarray) -> Deletions:
+    def after(self, cells: np.ndarray) -> Tally:
         """`cells` must hide every rule."""
-        hide_in_order(self.ledger, state := no_deletions(self.ledger), cells, self.ledger.pool)
+        hide_in_order(self.ledger, state := first_tally(self.ledger), cells, self.ledger.pool)
         return state
 
-    def repaired(self, priorities: np.ndarray) -> tuple[np.ndarray, Deletions, bool]:
+    def repaired(self, priorities: np.ndarray) -> tuple[np.ndarray, Tally, bool]:
         """Delete the pool's cells, highest priority first, until every rule is hidden.
 
         Returns those cells, the counts that they leave, and whether that could be done.
         """
         pool = self.ledger.pool[np.lexsort((-priorities, self._pool_tier))]
-        is_hidden = hide_in_order(self.ledger, state := no_deletions(self.ledger), pool[:0], pool)
+        is_hidden = hide_in_order(self.ledger, state := first_tally(self.ledger), pool[:0], pool)
         return np.sort(state.cells[: state.totals[N_DELETED]]), state, is_hidden
 
-    def changes(self, state: Deletions) -> tuple[np.ndarray, np.ndarray]:
+    def changes(self, state: Tally) -> tuple[np.ndarray, np.ndarray]:
         """Which of the watched rules are lost, and which are ghosts."""
         holds = hold(self.ledger, state.counts, self.rules)
         return self.held_before & ~holds, holds & ~self.held_before
 
-    def harm(self, state: Deletions) -> tuple[int, int, int]:
+    def harm(self, state: Tally) -> tuple[int, int, int]:
         """The numbers of lost rules, ghost rules and deletions."""
         lost, ghosts = map(np.count_nonzero, self.changes(state))
         return int(lost), int(ghosts), int(state.totals[N_DELETED])

@@ -8,6 +8,7 @@ import pandas as pd
 from pymoo.core.problem import Problem
 
 from pymoo_sparrow.data.counting.transactions import Mentioned, Transactions
+from pymoo_sparrow.data.editing.edited import Edited
 from pymoo_sparrow.data.editing.original import Original
 from pymoo_sparrow.data.names import as_names
 from pymoo_sparrow.options.data import DataOptions, Itemising, Reading, Weighting
@@ -16,7 +17,7 @@ from pymoo_sparrow.options.rules import ANALYST, Effort, Hiding
 from pymoo_sparrow.rules.findings.finding import find
 from pymoo_sparrow.rules.model.space import RuleSpace
 from pymoo_sparrow.rules.optimize.hiding.items import Items
-from pymoo_sparrow.rules.optimize.hiding.posing import Posed
+from pymoo_sparrow.rules.optimize.hiding.posing import Stakes
 from pymoo_sparrow.rules.table.applying import as_rule_table
 from pymoo_sparrow.rules.table.building import rule_table
 from pymoo_sparrow.rules.table.storage import SIDES
@@ -99,10 +100,10 @@ class HidingProblem(Problem):
         items = Items(self.transactions, self.original.source.content, reading)
         items.numbered(rules)  # an unknown item is refused before any mining
         findings = None if hiding.min_support else _findings(self.transactions, max_len)
-        self.posed = posed = Posed(items, rules, hiding, findings)
-        if not posed.repaired(np.zeros(len(posed.ledger.pool)))[2]:
+        self.stakes = stakes = Stakes(items, rules, hiding, findings)
+        if not stakes.repaired(np.zeros(len(stakes.ledger.pool)))[2]:
             raise ValueError("these rules cannot all be hidden without leaving some rows empty")
-        n_var = max(len(posed.ledger.cell_row), 1)
+        n_var = max(len(stakes.ledger.cell_row), 1)
         super().__init__(n_var=n_var, n_obj=3, n_ieq_constr=1, xl=0.0, xu=1.0)
 
     def study_frame(self) -> dict[str, Any]:
@@ -112,21 +113,26 @@ class HidingProblem(Problem):
         x = np.asarray(x, float)
         if x.shape != (self.n_var,):
             raise ValueError(f"x must be one solution, of shape ({self.n_var},), got {x.shape}")
-        return self.posed.repaired(x[self.posed.ledger.pool])
+        return self.stakes.repaired(x[self.stakes.ledger.pool])
 
     def _evaluate(self, X: np.ndarray, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        results = [(*self.posed.harm(state), not ok) for _, state, ok in map(self._repaired, X)]
+        results = [(*self.stakes.harm(state), not ok) for _, state, ok in map(self._repaired, X)]
         out["F"], out["G"] = np.split(np.array(results, float), [3], axis=1)
 
-    def deletions(self, cells: np.ndarray) -> list[tuple[int, int]]:
+    def edited(self, cells: np.ndarray) -> Edited:
+        items = self.stakes.items
+        secrets = [[items.labels[k] for k in right + left] for left, right in self.stakes.sensitive]
+        return Edited(self.original, self.transactions, self.places_of(cells), secrets)
+
+    def places_of(self, cells: np.ndarray) -> list[tuple[int, int]]:
         """Each cell's row, and its column in the schema."""
-        posed = self.posed
-        rows, slots = posed.ledger.cell_row[cells], posed.ledger.cell_slot[cells]
-        return list(zip(posed.rows[rows].tolist(), posed.slots[slots].tolist(), strict=True))
+        stakes = self.stakes
+        rows, slots = stakes.ledger.cell_row[cells], stakes.ledger.cell_slot[cells]
+        return list(zip(stakes.rows[rows].tolist(), stakes.slots[slots].tolist(), strict=True))
 
     def apply(self, x: Any) -> Any:
         """Return the data after a solution's deletions, in the form in which it came."""
         cells, _, is_hidden = self._repaired(x)
         if not is_hidden:
             raise ValueError("this solution does not hide every rule")
-        return self.original.without(self.transactions, self.deletions(cells)).data
+        return self.edited(cells).data
