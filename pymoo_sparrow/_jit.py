@@ -1,15 +1,14 @@
 """The ways in which this package compiles a function."""
 
-import hashlib
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
 from numba.extending import intrinsic, register_jitable
+
+from pymoo_sparrow._cache import own_cache
 
 njit: Any = numba.njit  # its stubs lack some of the options used here
 _config: Any = numba.config
@@ -18,26 +17,11 @@ int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-@cache
-def cache_key() -> str:
-    """A hash of all the package's source, and of the setting that Numba's own key lacks.
-
-    A kernel holds helpers and constants from other files, but Numba watches only its own file.
-    """
-    digest = hashlib.sha256(b"checked" if _config.BOUNDSCHECK else b"")
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
-
-
 def _entry_point[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     if _config.DISABLE_JIT:  # compiled code wraps around, and divides by zero, without a word
         return np.errstate(all="ignore")(function)
-    function.__qualname__ += f"_{cache_key()}"  # Numba names the cache's files after this
-    try:
-        return njit(cache=True, nogil=True, **options, **_COMMON)(function)
-    except RuntimeError:  # no folder is writable
-        return njit(nogil=True, **options, **_COMMON)(function)
+    with own_cache() as is_cached:
+        return njit(cache=is_cached, nogil=True, **options, **_COMMON)(function)
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:

@@ -94,14 +94,13 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def data_source(file: str | None) -> Any:
-    """A path; standard input for "-"; scikit-learn's Iris for no file."""
+    """A path; standard input for "-"; Fisher's Iris for no file."""
     if file is not None:
         return sys.stdin.buffer if file == "-" else file
-    from sklearn.datasets import load_iris
+    import pandas as pd
 
     click.echo("No file given: using the Iris sample.", err=True)
-    iris = load_iris(as_frame=True)
-    return iris.data.assign(species=iris.target_names[iris.target])
+    return pd.read_csv(Path(__file__).with_name("iris.csv"))
 
 
 def _read_table(path: str) -> Any:

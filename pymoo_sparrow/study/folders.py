@@ -10,8 +10,8 @@ import numpy as np
 import pymoo
 from pymoo.core.problem import Problem
 
+from pymoo_sparrow._cache import source_hash
 from pymoo_sparrow._files import atomically
-from pymoo_sparrow._jit import cache_key
 from pymoo_sparrow.study.fingerprint import fingerprint
 from pymoo_sparrow.study.indicators import describe
 from pymoo_sparrow.study.reevaluating import Witness
@@ -104,7 +104,7 @@ def open_folder(
 ) -> tuple[dict[str, Any], dict[Key, Path], dict[Key, Run]]:
     """Write the plan. Return what is known of each problem, each run's file, and the saved runs."""
     (folder / "runs").mkdir(parents=True, exist_ok=True)
-    shared = fingerprint(terms, cache_key(), pymoo.__version__)
+    shared = fingerprint(terms, source_hash(), pymoo.__version__)
     of_algorithm = {name: fingerprint(algorithm) for name, algorithm in algorithms.items()}
     files, runs = dict[Key, Path](), dict[Key, Run]()
     for name, problem in problems.items():

@@ -31,7 +31,7 @@ from tests.samples import linked_table
 PUBLIC = {
     name: public
     for name in pymoo_sparrow.__all__
-    if not hasattr(public := getattr(pymoo_sparrow, name), "with_traceback")
+    if not hasattr(public := getattr(pymoo_sparrow, name), "with_traceback") and name != "Sanitised"
 }
 ALGORITHMS = {k: v for k, v in PUBLIC.items() if isinstance(v, type) and issubclass(v, Algorithm)}
 GROUPS = Reading, Itemising, Weighting, Constraints, Answer, Effort, Applying

@@ -96,7 +96,7 @@ def _are_slots(run: list[Profile], grid: np.ndarray, nameless: bool, is_alone: b
     later = grid[:, 1:][filled[:, 1:]]
     is_shared = len(later) > 0 and bool(np.isin(later, grid[:, 0]).mean() > _SHARED)
     if is_alone and is_unnamed and is_text:
-        return is_shared or (n_rows < FEW_ROWS and is_stairs)
+        return is_shared or (n_rows < FEW_ROWS and bool(is_stairs))
     # Measurements of people who drop out also thin to the right; but they repeat by chance.
     may_be_items = is_unnamed or _avoids_repeats(grid)
     if is_padded and is_stairs and (is_alone or len(run) > 2):

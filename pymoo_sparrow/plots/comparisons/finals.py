@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pymoo_sparrow.study.result import Study
 
 
-def plot_boxes(study: Study, problem: str | None = None, metric: str | None = None) -> Figure:
+def plot_boxes(study: "Study", problem: str | None = None, metric: str | None = None) -> Figure:
     """Draw a box for each algorithm's final values over the seeds.
 
     Brackets give the number of runs with a feasible result, if that is not all.
@@ -56,7 +56,7 @@ def plot_boxes(study: Study, problem: str | None = None, metric: str | None = No
 
 
 def plot_critical_difference(
-    study: Study, metric: str | None = None, *, blocks: str | None = None, alpha: float = 0.05
+    study: "Study", metric: str | None = None, *, blocks: str | None = None, alpha: float = 0.05
 ) -> Figure:
     """Draw the mean ranks. A bar joins algorithms that Nemenyi's test cannot tell apart.
 

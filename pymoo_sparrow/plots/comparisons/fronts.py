@@ -29,7 +29,7 @@ _own_settings: Any = plt.rc_context()
 
 
 @_own_settings
-def plot_fronts(study: Study, problem: str | None = None, kind: str | None = None) -> Figure:
+def plot_fronts(study: "Study", problem: str | None = None, kind: str | None = None) -> Figure:
     """Draw each algorithm's median run, in natural units, over the reference front in grey.
 
     Parameters
@@ -90,7 +90,7 @@ def plot_fronts(study: Study, problem: str | None = None, kind: str | None = Non
 class _Plane:
     """Two objectives. Attainment is found on minimised values, and drawn in natural units."""
 
-    def __init__(self, study: Study, problem: str | None, objectives: Sequence[Any]) -> None:
+    def __init__(self, study: "Study", problem: str | None, objectives: Sequence[Any]) -> None:
         self.study = study
         self.problem = _checks.choice("problem", problem or study.problems[0], study.problems)
         self.yardstick = yardstick = study.yardsticks[self.problem]
@@ -140,7 +140,7 @@ class _Plane:
 
 
 def plot_attainment(
-    study: Study, problem: str | None = None, objectives: Sequence[int | str] = (0, 1)
+    study: "Study", problem: str | None = None, objectives: Sequence[int | str] = (0, 1)
 ) -> Figure:
     """Draw each algorithm's attainment surfaces: what half its runs attain, between best and worst.
 
@@ -167,7 +167,7 @@ def plot_attainment(
 
 
 def plot_attainment_difference(
-    study: Study,
+    study: "Study",
     first: str,
     second: str,
     problem: str | None = None,

@@ -33,7 +33,7 @@ def panels_for(titles: Sequence[str], across: int | None = None) -> tuple[Figure
     return figure, list(grid.flat[: len(titles)])
 
 
-def add_legend(figure: Figure, study: Study, markers: bool = False) -> None:
+def add_legend(figure: Figure, study: "Study", markers: bool = False) -> None:
     handles = [
         plt.Line2D(
             [], [], color=colour(k), marker=MARKERS[k % 10] if markers else "", lw=2 - 2 * markers

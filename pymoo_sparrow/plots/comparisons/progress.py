@@ -24,7 +24,7 @@ _ACROSS = {"evaluations": "n_eval", "seconds": "seconds"}
 
 
 def plot_convergence(
-    study: Study, problem: str | None = None, metric: str | None = None, *, by: str | None = None
+    study: "Study", problem: str | None = None, metric: str | None = None, *, by: str | None = None
 ) -> Figure:
     """Draw the median over seeds as runs go on, with a band from quartile to quartile.
 
@@ -66,7 +66,7 @@ def plot_convergence(
 
 
 def plot_ecdf(
-    study: Study, problem: str | None = None, metric: str | None = None, target: Any = None
+    study: "Study", problem: str | None = None, metric: str | None = None, target: Any = None
 ) -> Figure:
     """Draw the share of targets reached, over all runs, against evaluations.
 

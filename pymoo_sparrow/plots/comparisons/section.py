@@ -36,7 +36,7 @@ _ROWS_A_PAGE = 45
 _HEADINGS = {"r_plus": "R+", "r_minus": "R\N{MINUS SIGN}", "p_value": "p", "p_holm": "p (Holm)"}
 
 
-def _successes(study: Study) -> pd.DataFrame:
+def _successes(study: "Study") -> pd.DataFrame:
     rows = study.success().set_index(["problem", "algorithm"])
     cells = [
         f"{rate:.0%}" + f" ({ert:,.0f})" * (rate > 0) for _, rate, ert in rows.itertuples(False)
@@ -46,7 +46,7 @@ def _successes(study: Study) -> pd.DataFrame:
     return table
 
 
-def _tables(study: Study, metric: str | None, against: str, centre: str) -> Iterator[Exhibit]:
+def _tables(study: "Study", metric: str | None, against: str, centre: str) -> Iterator[Exhibit]:
     table = study.table(metric, against=against, centre=centre)
     yield "results", table, table.attrs["caption"]
     if study.has_unequal_evaluations:
@@ -85,7 +85,7 @@ def _tables(study: Study, metric: str | None, against: str, centre: str) -> Iter
         )
 
 
-def _figures(study: Study, metric: str | None, against: str) -> Iterator[Exhibit]:
+def _figures(study: "Study", metric: str | None, against: str) -> Iterator[Exhibit]:
     yield (
         "convergence",
         plot_convergence(study, metric=metric),
@@ -114,7 +114,7 @@ def _figures(study: Study, metric: str | None, against: str) -> Iterator[Exhibit
 
 
 def save_results(
-    studies: Study | Mapping[str, Study],
+    studies: "Study | Mapping[str, Study]",
     folder: str | os.PathLike[str],
     *,
     metric: str | None = None,

@@ -1,0 +1,93 @@
+"""Where compiled kernels are kept. The package's build fills this cache in advance."""
+
+import atexit
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numba
+
+_PACKAGE = Path(__file__).parent
+_BUILT = _PACKAGE / "_compiled"
+_config: Any = numba.config
+
+
+@cache
+def source_hash() -> str:
+    """Of all the package's source, since a kernel holds helpers and constants from other files."""
+    digest = hashlib.sha256()
+    for path in sorted(_PACKAGE.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def _candidates() -> Iterator[Path]:
+    own = f"pymoo-sparrow-{source_hash()}"
+    yield Path(_config.CACHE_DIR, own) if _config.CACHE_DIR else _BUILT
+    yield Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), own)
+    atexit.register(shutil.rmtree, passing := tempfile.mkdtemp(), ignore_errors=True)
+    yield Path(passing, own)
+
+
+def _start_from_built(folder: Path) -> None:
+    """In one step, since other processes may be starting too."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as drafts:
+        (draft := Path(drafts, "draft")).mkdir()
+        for path in _BUILT.glob("*.nb[ic]"):
+            shutil.copyfile(path, draft / path.name)
+        with suppress(OSError):  # another was first
+            draft.rename(folder)
+
+
+@cache
+def _folder() -> Path | None:
+    """The first that can be written to. Outside the package, it starts as a copy of the built one."""
+    with suppress(OSError):
+        for folder in _candidates():
+            with suppress(OSError):
+                if not folder.exists():
+                    _start_from_built(folder)
+                tempfile.TemporaryFile(dir=folder).close()
+                return folder
+    return None
+
+
+class Locator:
+    """As NUMBA_CACHE_LOCATOR_CLASSES expects. Numba itself checks its version and the processor."""
+
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._module, self._py_file = function.__module__, file
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
+        return cls(function, file)
+
+    def ensure_cache_path(self) -> None:
+        os.makedirs(self.get_cache_path(), exist_ok=True)
+
+    def get_cache_path(self) -> str:
+        return str(_folder())
+
+    def get_source_stamp(self) -> str:
+        return source_hash()
+
+    def get_disambiguator(self) -> str:
+        # Numba's own key lacks this setting.
+        return self._module.removeprefix("pymoo_sparrow.") + "-checked" * bool(_config.BOUNDSCHECK)
+
+
+@contextmanager
+def own_cache() -> Iterator[bool]:
+    """Within this, functions get this package's cache. It tells whether there is one."""
+    others, _config.CACHE_LOCATOR_CLASSES = _config.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
+    try:
+        yield _folder() is not None
+    finally:
+        _config.CACHE_LOCATOR_CLASSES = others
