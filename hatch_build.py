@@ -12,38 +12,36 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _PRELUDE = """
 import pandas as pd
-from pymoo.optimize import minimize
 import pymoo_sparrow as ps
 table = pd.read_csv("pymoo_sparrow/cli/iris.csv")
 baskets = [["tea", "jam"]] * 30 + [["tea", "bun", "egg"]] * 9 + [["bun"]] * 50
 """
-# Those of one round run side by side, and share few kernels.
-_ROUNDS = (
-    (
-        "ps.mine_rules(table, select='front', alpha=None, max_work=0.05)",
-        # Findings of two items do without the front's kernels.
-        "ps.mine_rules(table, max_len=2); ps.mine_rules(baskets, max_len=2)",
-        """
+# These run side by side. Each takes as long as the other, and ends with what both have compiled.
+_LANES = (
+    """
+from pymoo.optimize import minimize
+problem = ps.ARMProblem(table, numeric="intervals")
+minimize(problem, ps.RuleSSA(), ("n_gen", 3), seed=1)
+ps.mine_rules(table, select="front", max_work=0.05)
+minimize(ps.ARMProblem(table), ps.AWSSA(), ("n_gen", 30), seed=1)
+""",
+    """
+# Findings of two items do without the front's kernels.
+ps.mine_rules(table, max_len=2), ps.mine_rules(baskets, max_len=2)
+from pymoo.optimize import minimize
 from pymoo.problems import get_problem
-for problem in get_problem("sphere"), ps.ARMProblem(table):
-    for swarm in ps.AWSSA, ps.SSA, ps.WOA, ps.SMA, ps.ParetoPSO:
+for problem in get_problem("sphere"), get_problem("zdt1"):
+    for swarm in ps.AWSSA, ps.SSA, ps.WOA, ps.SMA:
         minimize(problem, swarm(), ("n_gen", 30), seed=1)
+ps.mine_rules(table), ps.mine_rules(baskets)
 """,
-    ),
-    (
-        """
-ps.mine_rules(table); ps.mine_rules(baskets)
-ps.compare(ps.ARMProblem(table), ps.RuleSSA(), 100, 1).runs
-""",
-    ),
 )
 
 
 class Precompile(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
-        for scripts in _ROUNDS:
-            lines = ([sys.executable, "-c", _PRELUDE + script] for script in scripts)
-            started = [subprocess.Popen(line, cwd=self.root, env=environment) for line in lines]
-            if any([process.wait() for process in started]):  # noqa: C419
+        lines = ([sys.executable, "-c", _PRELUDE + script] for script in _LANES)
+        for process in [subprocess.Popen(line, cwd=self.root, env=environment) for line in lines]:
+            if process.wait():
                 self.app.display_warning("Some kernels will be compiled at their first use.")

@@ -48,7 +48,7 @@ def _start_from_built(folder: Path) -> None:
 
 @cache
 def _folder() -> Path | None:
-    """The first that can be written to. Outside the package, it starts as a copy of the built one."""
+    """The first that can be written to. Outside the package, it begins as a copy."""
     with suppress(OSError):
         for folder in _candidates():
             with suppress(OSError):

@@ -9,6 +9,7 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 
 from pymoo_sparrow._cache import own_cache
+from pymoo_sparrow._linking import HelperCompiler, compile_once_for_constants
 
 njit: Any = numba.njit  # its stubs lack some of the options used here
 _config: Any = numba.config
@@ -34,16 +35,17 @@ def lean_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return _entry_point(function, _nrt=False)
 
 
-def _helper[Function: Callable[..., Any]](function: Function, forceinline: bool) -> Function:
+def _helper[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     if _config.DISABLE_JIT:
         return function
-    helper: Any = njit(no_cpython_wrapper=True, _nrt=False, forceinline=forceinline, **_COMMON)(
-        function
-    )
-    # Numba would compile the helper anew for each constant that a caller passes.
-    template = helper.get_call_template
-    helper.get_call_template = lambda args, kws: template([types.unliteral(a) for a in args], kws)
+    options |= {"no_cpython_wrapper": True, "pipeline_class": HelperCompiler}
+    compile_once_for_constants(helper := njit(**options, **_COMMON)(function))
     return helper
+
+
+def allocating[Function: Callable[..., Any]](function: Function) -> Function:
+    """Compile a helper that only compiled code calls, and that makes arrays."""
+    return _helper(function, _nrt=True)
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:
@@ -51,12 +53,12 @@ def inner[Function: Callable[..., Any]](function: Function) -> Function:
 
     Without reference counting, passing it a tuple of arrays costs no atomic operations.
     """
-    return _helper(function, forceinline=False)
+    return _helper(function, _nrt=False)
 
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """An `inner` helper so small that the call would cost more than the body."""
-    return _helper(function, forceinline=True)
+    return _helper(function, _nrt=False, forceinline=True)
 
 
 def formula[Function: Callable[..., Any]](function: Function) -> Function:

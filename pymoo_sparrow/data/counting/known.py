@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import inner, kernel
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.data.counting.row_sets import RowSets, count_both, narrow
 
 
+@by_reference
 class Known(NamedTuple):
     """The rows in which each item's column has a value."""
 

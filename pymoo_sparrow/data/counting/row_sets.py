@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, int64, kernel, macro, popcount
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import (
     bit_of,
     bounds,
@@ -29,6 +30,7 @@ _TALLY_BLOCK = 2**22  # bincount widens its input to 64 bits
 _START_COST, _ROW_COST, _ITEM_COST = 40, 12, 8
 
 
+@by_reference
 class RowSets(NamedTuple):
     n_rows: int
     sizes: np.ndarray  # (n_items,) rows that hold each item

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pymoo_sparrow import _checks
 from pymoo_sparrow._jit import int64, kernel
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow._spelling import option
 from pymoo_sparrow.data.columns.tidy import meant_column
 from pymoo_sparrow.data.columns.types import Dates
@@ -28,6 +29,7 @@ _NONE = np.empty(0)
 _SECONDS_A_DAY = 86_400
 
 
+@by_reference
 class Weighing(NamedTuple):
     """An empty array means that there is no such thing."""
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, int64, kernel
+from pymoo_sparrow._jit import allocating, inline, inner, int64
 from pymoo_sparrow._random import scramble
 from pymoo_sparrow.data.counting.packing import bit_of, lowest_row, without_lowest
 
@@ -47,7 +47,7 @@ class Fit(NamedTuple):
     chances: np.ndarray  # (n_groups, n_classes)
 
 
-@kernel
+@allocating
 def number_alike(terms: np.ndarray, strata: np.ndarray, mask: np.uint64) -> tuple[np.ndarray, int]:
     """A number for each entry, equal where the strata and the terms in `mask` are; and how many."""
     size = 16
@@ -72,13 +72,13 @@ def number_alike(terms: np.ndarray, strata: np.ndarray, mask: np.uint64) -> tupl
     return numbers, n_found
 
 
-@kernel
+@allocating
 def empty_groups(n_groups: int, n_classes: int) -> Groups:
     terms, strata = np.zeros(n_groups, np.uint64), np.zeros(n_groups, np.int8)
     return Groups(terms, strata, np.zeros((n_groups, n_classes)))
 
 
-@kernel
+@allocating
 def merged(groups: Groups, mask: np.uint64) -> tuple[Groups, np.ndarray]:
     """The groups as a model of only the terms in `mask` sees them, and where each one went."""
     numbers, n_merged = number_alike(groups.terms, groups.strata, mask)
@@ -156,7 +156,7 @@ def _invert(matrix: np.ndarray) -> None:
                     matrix[i, j] -= factor * matrix[k, j]
 
 
-@kernel
+@allocating
 def fit(groups: Groups, design: Design, terms: np.uint64, start: np.ndarray) -> Fit:
     """The model of these `terms`, by Newton's method from the weights `start`."""
     n_groups, n_classes = groups.counts.shape

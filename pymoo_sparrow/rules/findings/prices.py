@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import formula, inline, kernel
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import is_interval, plain_item
 from pymoo_sparrow.rules.model.limits import Limits, n_bounds
 from pymoo_sparrow.rules.model.roles import ANTECEDENT
@@ -32,6 +33,7 @@ def raises_odds(hits: Any, size: Any, hits_before: Any, size_before: Any) -> Any
     return hits * (size_before - hits_before) >= LEAST_RISE * hits_before * (size - hits)
 
 
+@by_reference
 class Prices(NamedTuple):
     """In nats: the logarithm of the number of tests that share a level."""
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, kernel, popcount
+from pymoo_sparrow._jit import allocating, inline, kernel, popcount
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.packing import bit_of, lowest_row, without_lowest
 from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
@@ -107,7 +107,7 @@ def _wald(model: Fit, terms: np.uint64, term: int) -> float:
     return max(model.weights[n_classes + term], 0.0) ** 2 / model.covariance[at, at]
 
 
-@kernel
+@allocating
 def _promise(
     fine: Groups,
     design: Design,
@@ -178,13 +178,13 @@ def _promise(
     return promise
 
 
-@kernel
+@allocating
 def _refit(groups: Groups, design: Design, terms: np.uint64, start: np.ndarray) -> Fit:
     design.work[0] += _GROUP_COST * len(groups.terms)
     return fit(merged(groups, terms)[0], design, terms, start)
 
 
-@kernel
+@allocating
 def _prune(
     groups: Groups,
     design: Design,

@@ -6,6 +6,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, int64
 from pymoo_sparrow._random import scramble
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.row_sets import RowSets
 
@@ -17,6 +18,7 @@ _LOOKUP_COST = 50
 _NOTHING_KNOWN = np.empty((2, 0), np.int64)
 
 
+@by_reference
 class Counter(NamedTuple):
     """One thread's scratch space."""
 

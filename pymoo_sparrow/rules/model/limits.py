@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import formula, inline
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import bounds, is_interval, plain_item
 from pymoo_sparrow.rules.model.roles import NEGATED
 from pymoo_sparrow.rules.model.ruleset import confidence_of, lift_of
@@ -33,6 +34,7 @@ def lift_shortfall(thresholds: Thresholds, c: Any, a: Any, b: Any, n: Any) -> An
     return (thresholds.min_lift - lift_of(c, a, b, n)) / (1 + thresholds.min_lift)
 
 
+@by_reference
 class Limits(NamedTuple):
     role: np.ndarray  # (n_items,)
     column_of: np.ndarray  # (n_items,); a rule has at most one item of a column

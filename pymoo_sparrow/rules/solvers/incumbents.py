@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import inline
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.rules.model.counter import first_at_least
 from pymoo_sparrow.rules.model.ruleset import confidence_of, lift_of
 
@@ -12,6 +13,7 @@ from pymoo_sparrow.rules.model.ruleset import confidence_of, lift_of
 DOMINATED, NEW = 0, 2**31
 
 
+@by_reference
 class Incumbents(NamedTuple):
     """The front's distinct points as the searches read them; fixed during a round."""
 

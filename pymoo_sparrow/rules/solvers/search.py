@@ -8,6 +8,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inner, lean_kernel
 from pymoo_sparrow._random import shuffle_front, uniform, weibull
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow._threads import Threads
 from pymoo_sparrow.data.counting.packing import is_interval
 from pymoo_sparrow.data.counting.row_sets import RowSets
@@ -52,6 +53,7 @@ _WALK_ON_FEW, _WALK_ON_MANY, _OTHERS_WALK_ON, _FEW_ROWS = 0.92, 0.6, 0.3, 10
 _SHORT, _MEAN_EXCESS = 4, 1.5
 
 
+@by_reference
 class Flock(NamedTuple):
     """What the birds of one generation share."""
 

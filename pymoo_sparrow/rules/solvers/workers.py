@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.items.steps import MOST_STEPS
 from pymoo_sparrow.rules.model.counter import Counter, new_counter
 from pymoo_sparrow.rules.model.ruleset import RuleSet
@@ -21,6 +22,7 @@ ROOM_FOR_FINDS = 4096
 ITEMSET, ORDERED, RULE, KEYS, SPARE = range(5)
 
 
+@by_reference
 class Worker(NamedTuple):
     counter: Counter
     queue: np.ndarray  # (QUEUE_LENGTH, 2 + max_len): itemsets to split, as size, count and items

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, int64, kernel
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.packing import is_interval, plain_item
 from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
@@ -27,6 +28,7 @@ _LEAST_RANGE = 16
 _CELL_COST, _PARTNER_COST = 2, 20
 
 
+@by_reference
 class Sizes(NamedTuple):
     adds: np.ndarray  # by item, whether it adds to a size: a negation or a column's value does not
     is_goods: np.ndarray  # the same, and the categories of those
@@ -38,6 +40,7 @@ class Sizes(NamedTuple):
     typical: float  # the mean size
 
 
+@by_reference
 class Tally(NamedTuple):
     """One thread's room to count the items of some rows."""
 

@@ -8,8 +8,14 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from pymoo_sparrow import Transactions
+from pymoo_sparrow._jit import njit
 from pymoo_sparrow.rules.findings import logistic, stepwise
 from tests import plain
+
+
+@njit
+def fit(groups, design, terms, start):
+    return logistic.fit(groups, design, terms, start)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -37,7 +43,7 @@ def test_fit_reaches_the_optimum_of_the_plain_likelihood(seed, n_classes):
     groups = logistic.Groups(terms, strata.astype(np.int8), counts)
     design = logistic.Design(favours, offsets, np.zeros(1, np.int64))
     for start in (np.zeros(len(favours)), rng.normal(size=len(favours))):
-        model = logistic.fit(groups, design, np.uint64(0b11011), start)
+        model = fit(groups, design, np.uint64(0b11011), start)
         assert model.deviance == pytest.approx(best.fun, abs=0.1)
         assert model.deviance == pytest.approx(deviance(model.weights))
         np.testing.assert_allclose(model.chances, np.exp(log_chances(best.x)), atol=0.02)

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow._jit import kernel
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.roles import ANTECEDENT
 from pymoo_sparrow.rules.model.space import RuleSpace
 
 
+@by_reference
 class Entries(NamedTuple):
     """The rows' items that may be in an antecedent. A common item is listed where it is absent."""
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inner, kernel
+from pymoo_sparrow._jit import allocating, inner
 from pymoo_sparrow.rules.model.ruleset import copy_sorted
 
 
@@ -16,7 +16,7 @@ class Proposals(NamedTuple):
     size: np.ndarray  # (1,) how many there are
 
 
-@kernel
+@allocating
 def new_proposals(room: int, width: int) -> Proposals:
     conclusions, size = np.zeros(room, np.int64), np.zeros(1, np.int64)
     return Proposals(np.full((room, width), -1), conclusions, np.zeros(room), np.zeros(room), size)

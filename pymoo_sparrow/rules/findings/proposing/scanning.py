@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymoo_sparrow._jit import inline, inner, kernel
+from pymoo_sparrow._jit import allocating, inline, inner
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting import row_sets
 from pymoo_sparrow.data.counting.packing import bounds, plain_item, with_bounds
 from pymoo_sparrow.data.counting.row_sets import RowSets, length_of
@@ -47,6 +48,7 @@ def work_of_pairs(entries: Entries, n_values: int, n_columns: int) -> float:
     return (n_columns**2 * of_rows + n_values**2 * of_stem) / 2
 
 
+@by_reference
 class Question(NamedTuple):
     """An outcome, as the search reads it."""
 
@@ -272,7 +274,7 @@ def _scan_quantity(
     rule[place] = old
 
 
-@kernel
+@allocating
 def new_scan(
     sets: RowSets,
     group_of: np.ndarray,
@@ -293,7 +295,7 @@ def new_scan(
 NEW, HELD = -1, -2
 
 
-@kernel
+@inner
 def extend(
     sets: RowSets,
     limits: Limits,

@@ -13,6 +13,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow._random import below, new_stream, uniform
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import lowest_row, without_lowest
 from pymoo_sparrow.rules.optimize.hiding.ledger import (
     N_DELETED,
@@ -48,6 +49,7 @@ _TIE = 1e-3
 _MOVES_A_CELL = 500  # in one cooling; a small case is better served by several
 
 
+@by_reference
 class _Watch(NamedTuple):
     rules: Rules
     weights: np.ndarray  # above 0 for a rule that may be lost, and below for a ghost

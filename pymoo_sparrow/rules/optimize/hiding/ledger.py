@@ -11,17 +11,20 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner, kernel
 from pymoo_sparrow._random import below
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.data.counting.packing import lowest_row, without_lowest
 
 #: The level of a rule that is judged by support and confidence, and not by a z-score.
 BY_THRESHOLDS = np.inf
 
 
+@by_reference
 class Rules(NamedTuple):
     itemsets: np.ndarray  # (n, 4)
     levels: np.ndarray  # (n,) the z-score at which each holds; a negative one is for too few rows
 
 
+@by_reference
 class Ledger(NamedTuple):
     counts: np.ndarray  # of each itemset, before any deletion
     held: np.ndarray  # (n_rows, n_words) bits: the itemsets that each row holds
@@ -39,6 +42,7 @@ class Ledger(NamedTuple):
     pool: np.ndarray
 
 
+@by_reference
 class Tally(NamedTuple):
     """Some deletions, and the counts that they leave."""
 
