@@ -32,7 +32,7 @@ linked below it, which are given by keyword."""
 # Each chapter holds the names from these modules. The longest match decides.
 CHAPTERS = {
     "Mining": ("rules", "data"),
-    "Using rules": ("rules.table", "rules.classifier", "rules.sharing"),
+    "Using rules": ("rules.table", "rules.classifying", "rules.sharing"),
     "Rules in pymoo": ("rules.optimize",),
     "Algorithms": ("algorithms",),
     "Studies": ("study",),

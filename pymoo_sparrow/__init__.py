@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pymoo_sparrow.algorithms.woa import WOA as WOA
     from pymoo_sparrow.data.counting.transactions import Transactions as Transactions
     from pymoo_sparrow.data.files.source import AmbiguousData as AmbiguousData
-    from pymoo_sparrow.rules.classifier import RuleClassifier as RuleClassifier
+    from pymoo_sparrow.rules.classifying.classifier import RuleClassifier as RuleClassifier
     from pymoo_sparrow.rules.contrasting import contrast_rules as contrast_rules
     from pymoo_sparrow.rules.mining import NoRulesWarning as NoRulesWarning
     from pymoo_sparrow.rules.mining import mine_rules as mine_rules
@@ -50,7 +50,7 @@ _HOMES = {
     "Transactions": "data.counting.transactions",
     "recommend": "rules.table.recommending",
     "score_rules": "rules.table.applying",
-    "RuleClassifier": "rules.classifier",
+    "RuleClassifier": "rules.classifying.classifier",
     "UnprovenFrontWarning": "rules.optimize.exact",
     "exact_front": "rules.optimize.exact",
     "NoRulesWarning": "rules.mining",

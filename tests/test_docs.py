@@ -30,7 +30,7 @@ FOLDERS = [
     *("options", "algorithms", "data"),
     *("data/files", "data/shapes", "data/columns", "data/items", "data/counting", "data/editing"),
     *("rules/model", "rules/testing", "rules/solvers", "rules/findings"),
-    *("rules/table", "rules/contrasts", "rules/optimize"),
+    *("rules/table", "rules/contrasts", "rules/classifying", "rules/optimize"),
     *("rules", "study", "plots", "cli"),
 ]
 STRANGERS = {"data": {"algorithms"}, "study": {"data", "rules"}}

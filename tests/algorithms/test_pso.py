@@ -8,10 +8,12 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem as pymoo_problem
+from scipy.interpolate import RBFInterpolator
 
 from problems import get_problem
 from pymoo_sparrow import SSA, ARMProblem, BinaryPSO, ModularPSO, RuleSSA, exact_front
 from pymoo_sparrow.algorithms import pso
+from pymoo_sparrow.algorithms.pso import rbf
 from pymoo_sparrow.algorithms.pso.sampling import chaotic_map
 from tests import plain
 from tests.algorithms.seeds import SEEDS, RandomSearch, median_of
@@ -282,3 +284,15 @@ def test_the_surveys_bits_and_its_pipeline():
         assert max(found) == best  # BinaryPSO misses it in about one run of fifteen
     with pytest.raises(ValueError, match="encoding='bits'"):
         minimize(ARMProblem([["a", "b"]]), BinaryPSO(), ("n_gen", 2))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_surrogates_low_point_is_that_of_scipys_interpolator(seed):
+    rng = np.random.default_rng(seed)
+    points, values, steps = rng.normal(size=(25, 4)), rng.random(25), rng.normal(size=(3, 9, 4))
+    shape = {"kernel": "multiquadric", "epsilon": rbf.SHAPE, "smoothing": rbf.SMOOTHING}
+    model, low = RBFInterpolator(points, values, **shape), np.zeros(4)
+    for offered in steps:
+        candidates = low + np.vstack((offered, -offered))
+        low = candidates[model(candidates).argmin()]
+    np.testing.assert_allclose(rbf.low_point(points.T.copy(), values, steps), low)

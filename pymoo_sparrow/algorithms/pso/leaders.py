@@ -5,22 +5,23 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pymoo_sparrow.algorithms.pso.rbf import low_point
 from pymoo_sparrow.algorithms.pso.state import Part, Particles, distances
 
 # The survey leaves G(t) and kbest open. G decays as in gravitational search, by exp(-20 t/T), and
 # one particle in five attracts.
 _GRAVITY_DECAY, _PARTICLES_PER_ATTRACTOR = 20, 5
-# The surrogate's, all ours: the RBF's shape, and the smoothing that lets near points be fitted;
-_RBF_SHAPE, _RBF_SMOOTHING = 0.3, 1e-8
-# and the draws in each round of the search for its low point, and their reach in deviations.
-_N_CANDIDATES, _REACHES = 60, (1, 0.4, 0.15)
+# The surrogate's, both ours: the steps in each round of the search for its low point, which are
+# tried both ways, and their reach in deviations.
+_N_STEPS, _REACHES = 30, np.array([1, 0.4, 0.15])[:, None, None]
 
 
 class GlobalBest(Part):
     """Each particle follows its own best, and the run's best or an archived point."""
 
     def apply(self, p: Particles) -> None:
-        p.own_guide, p.guide = p.P, p.front[p.rng.integers(len(p.front), size=len(p.X))]
+        drawn = p.rng.integers(len(p.front), size=len(p.X)) if len(p.front) > 1 else None
+        p.own_guide, p.guide = p.P, p.front.repeat(len(p.X), 0) if drawn is None else p.front[drawn]
 
 
 class PerturbedBest(GlobalBest):
@@ -88,21 +89,14 @@ class Surrogate(GlobalBest):
         return 1
 
     def probe(self, p: Particles) -> tuple[np.ndarray, np.ndarray]:
-        from scipy.interpolate import RBFInterpolator
-
-        known, rows = np.unique(np.vstack((p.P, p.X)), axis=0, return_index=True)
-        best, values = p.f_own.argmin(axis=0, keepdims=True), np.r_[p.f_own, p.f][rows]
-        spread = known.std(axis=0) + 1e-300
-        scale = np.abs(values).max() or 1
-        model = RBFInterpolator(
-            (known - p.P[best]) / spread,
-            values / scale,
-            kernel="multiquadric",
-            epsilon=_RBF_SHAPE,
-            smoothing=_RBF_SMOOTHING,
+        best, is_away = p.f_own.argmin(axis=0, keepdims=True), (p.X != p.P).any(axis=1)
+        known = np.concatenate((p.P, p.X[is_away])) - p.P[best]
+        values, centred = (
+            np.concatenate((p.f_own, p.f[is_away])),
+            known - known.sum(axis=0) / len(known),
         )
-        low = np.zeros(p.P.shape[1])
-        for reach in _REACHES:
-            candidates = low + reach * p.rng.standard_normal((_N_CANDIDATES, len(low)))
-            low = candidates[model(candidates).argmin()]
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(known)) + 1e-300
+        # Uniform steps of variance 1, since they are drawn in a third of the time of normal ones.
+        steps = (p.rng.random((len(_REACHES), _N_STEPS, len(spread))) - 0.5) * (12**0.5 * _REACHES)
+        low = low_point((known / spread).T.copy(), values / (np.abs(values).max() or 1), steps)
         return best, p.P[best] + spread * low

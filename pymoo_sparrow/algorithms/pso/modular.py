@@ -7,13 +7,14 @@ import numpy as np
 from pymoo.core.problem import Problem
 from pymoo.operators.sampling.rnd import BinaryRandomSampling
 
+from pymoo_sparrow._jit import kernel
 from pymoo_sparrow.algorithms.pso.control import Constant, FactorSelection
 from pymoo_sparrow.algorithms.pso.leaders import GlobalBest, Surrogate
 from pymoo_sparrow.algorithms.pso.state import Part, Particles
 from pymoo_sparrow.algorithms.pso.updates import FractionalVelocity, Sigmoid
 from pymoo_sparrow.algorithms.swarm import Swarm
 from pymoo_sparrow.algorithms.swarm.points import Points
-from pymoo_sparrow.algorithms.swarm.selection import best_first, improves, penalised
+from pymoo_sparrow.algorithms.swarm.selection import best_first, improves, is_better, penalised
 from pymoo_sparrow.options.declaring import takes
 from pymoo_sparrow.options.swarms import Flock
 
@@ -21,6 +22,19 @@ from pymoo_sparrow.options.swarms import Flock
 _LARGEST = 1e140
 # Both ours: the most speed at the start, as a share of the box, and the share left after a wall.
 _FIRST_SPEED, _REBOUND = 0.1, 0.5
+
+
+@kernel
+def _with_winners(
+    n: int, members: np.ndarray, wins: np.ndarray, F: np.ndarray, cv: np.ndarray
+) -> np.ndarray:
+    """Rows of the n bests followed by their trials. A member's best winning trial stays."""
+    rows = np.arange(n)
+    for k, member in enumerate(members):
+        rival = rows[member] - n
+        if wins[k] and (rival < 0 or not is_better(cv[rival], F[rival, 0], cv[k], F[k, 0])):
+            rows[member] = n + k
+    return rows
 
 
 @takes(Flock)
@@ -92,11 +106,15 @@ class ModularPSO(Swarm):
 
     def _observe(self) -> None:
         p, best, n = self.particles, self.elite.points, self.pop_size
-        F, cv = np.concatenate((self._now.F, self.flock.F)), np.append(self._now.cv, self.flock.cv)
+        F, cv = (
+            np.concatenate((self._now.F, self.flock.F)),
+            np.concatenate((self._now.cv, self.flock.cv)),
+        )
         if self.problem.n_obj > 1:
             fitness = best_first(F, cv).argsort() + 1.0
         else:
-            fitness = penalised(F, cv, best.F[0, 0], best.cv[0])[0].clip(-_LARGEST, _LARGEST)
+            fitness = penalised(F, cv, best.F[0, 0], best.cv[0])[0]
+            fitness = np.minimum(np.maximum(fitness, -_LARGEST), _LARGEST)
         p.X, p.P, p.f, p.f_own, p.front = (
             self._now.X,
             self.flock.X,
@@ -122,13 +140,9 @@ class ModularPSO(Swarm):
     def _accept(self, batch: Points) -> bool:
         members, n = self._members[-1], self.pop_size
         better = improves(batch, self.flock.take(members), self.random_state)
-        rows = self.everyone.copy()
-        winners = np.flatnonzero(better)
-        winners = winners[
-            np.lexsort((-batch.F[winners, 0], -batch.cv[winners]))
-        ]  # the best goes in last
-        rows[members[winners]] = n + winners
-        self.flock = Points.join([self.flock, batch]).take(rows)
+        if better.any():
+            rows = _with_winners(n, members, better, batch.F, batch.cv)
+            self.flock = Points.join([self.flock, batch]).take(rows)
         if len(self._members) == 1 and len(members) == n:
             self._now, self.particles.improved = batch, better
         return super()._accept(batch)

@@ -1,6 +1,7 @@
 """What the parts of a ModularPSO read and write."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Particles:
         """The share of the run that has passed."""
         return self.t / self.T
 
-    @property
+    @cached_property
     def span(self) -> np.ndarray:
         return np.where(self.upper > self.lower, self.upper - self.lower, 1)
 
@@ -83,5 +84,5 @@ def distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 
 def unit_range(values: np.ndarray) -> np.ndarray:
-    span = np.ptp(values)
-    return (values - values.min()) / span if span > 0 else np.zeros(len(values))
+    span = (above := values - values.min()).max()
+    return above / span if span > 0 else np.zeros(len(values))

@@ -37,7 +37,7 @@ class Standard(Part):
 
     def apply(self, p: Particles) -> None:
         limit = self.max_speed * p.span
-        p.V = np.clip(self.velocity(p), -limit, limit)
+        p.V = np.minimum(np.maximum(self.velocity(p), -limit), limit)
         p.X = p.X + self.stride(p) * p.V
 
 
@@ -48,11 +48,14 @@ class FractionalVelocity(Standard):
     past: list[np.ndarray] = field(default_factory=list, repr=False)
 
     def momentum(self, p: Particles) -> np.ndarray:
-        state = unit_range(distances(p.X, p.X).mean(axis=1))[p.f.argmin()]
+        state = unit_range(distances(p.X, p.X).sum(axis=1))[p.f.argmin()]
         order = 0.9 - p.s / (1 + math.exp(-state))  # 67
         self.past = [p.V, *self.past[:3]]
-        weights = np.cumprod([order, (1 - order) / 2, (2 - order) / 3, (3 - order) / 4])
-        return np.tensordot(weights[: len(self.past)], self.past, 1)
+        weight, momentum = order, order * p.V
+        for k, earlier in enumerate(self.past[1:], 1):
+            weight *= (k - order) / (k + 1)
+            momentum += weight * earlier
+        return momentum
 
 
 @dataclass

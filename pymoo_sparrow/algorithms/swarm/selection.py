@@ -130,12 +130,23 @@ def best_first(F: np.ndarray, cv: np.ndarray) -> np.ndarray:
     return np.lexsort((-crowding(F, F.argsort(axis=0, kind="stable"), front), front, cv))
 
 
+@kernel
+def _improves(
+    F: np.ndarray, cv: np.ndarray, old_F: np.ndarray, old_cv: np.ndarray, coins: np.ndarray
+) -> np.ndarray:
+    result = np.empty(len(F), np.bool_)
+    for i in range(len(F)):
+        wins = loses = False
+        for j in range(F.shape[1]):
+            wins, loses = wins or F[i, j] < old_F[i, j], loses or F[i, j] > old_F[i, j]
+        result[i] = cv[i] < old_cv[i] or (cv[i] <= 0 and wins and not (loses and coins[i] < 0.5))
+    return result
+
+
 def improves(new: Points, old: Points, random_state: np.random.Generator) -> np.ndarray:
     """Row by row, whether `new` replaces `old`. A coin decides between two trade-offs."""
-    wins, loses = (new.F < old.F).any(axis=1), (new.F > old.F).any(axis=1)
-    if new.F.shape[1] > 1:
-        loses &= random_state.random(len(new.F)) < 0.5
-    return (new.cv < old.cv) | ((new.cv <= 0) & wins & ~loses)
+    coins = random_state.random(len(new.F)) if new.F.shape[1] > 1 else new.cv
+    return _improves(new.F, new.cv, old.F, old.cv, coins)
 
 
 def thin(F: np.ndarray, size: int) -> np.ndarray:
