@@ -15,6 +15,7 @@ import pandas as pd
 import pymoo_sparrow as ps
 table = pd.read_csv("pymoo_sparrow/cli/iris.csv")
 baskets = [["tea", "jam"]] * 30 + [["tea", "bun", "egg"]] * 9 + [["bun"]] * 50
+baskets += [[f"item {k * j % 41}" for j in range(1, 2 + k % 7)] for k in range(400)]
 """
 # These run side by side. Each takes as long as the other, and ends with what both have compiled.
 _LANES = (
@@ -33,7 +34,7 @@ from pymoo.problems import get_problem
 for problem in get_problem("sphere"), get_problem("zdt1"):
     for swarm in ps.AWSSA, ps.SSA, ps.WOA, ps.SMA:
         minimize(problem, swarm(), ("n_gen", 30), seed=1)
-ps.mine_rules(table), ps.mine_rules(baskets)
+ps.mine_rules(table), ps.mine_rules(baskets), ps.mine_rules(table.mask(table == 5))
 """,
 )
 

@@ -1,9 +1,11 @@
-"""RuleClassifier beside a decision tree with min_samples_leaf=5, in five-fold cross-validation."""
+"""RuleClassifier beside a tree, a forest, RIPPER and FIGS, in five-fold cross-validation."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_validate
 from sklearn.tree import DecisionTreeClassifier
 
@@ -45,31 +47,67 @@ def load(bench: Bench, name: str) -> pd.DataFrame:
     return bench.load(name)
 
 
-def contest(bench: Bench, name: str, target: str) -> dict[str, Any]:
+def _peers(y: np.ndarray) -> dict[str, tuple[Any, Any]]:
+    """Each with the number of its rules or leaves. RIPPER takes only two classes."""
+    from imodels import FIGSClassifier
+    from wittgenstein import RIPPER
+
+    peers = {"FIGS": (FIGSClassifier(), lambda model: model.complexity_ + len(model.trees_))}
+    if y.max() == 1:
+        peers["RIPPER"] = RIPPER(random_state=0), lambda model: len(model.ruleset_) + 1
+    return peers
+
+
+def contest(bench: Bench, name: str, target: str, with_peers: bool) -> list[dict[str, Any]]:
     table = load(bench, name)
-    X, y = table.drop(columns=[target, *_NAMES], errors="ignore"), table[target].to_numpy()
-    options = {"cv": KFold(5, shuffle=True, random_state=0), "return_estimator": True, "n_jobs": 2}
-    ours = cross_validate(RuleClassifier(), X, y, error_score="raise", **options)
+    X, y = (
+        table.drop(columns=[target, *_NAMES], errors="ignore"),
+        pd.factorize(table[target], True)[0],
+    )
     tree = DecisionTreeClassifier(min_samples_leaf=5, random_state=0)
-    theirs = cross_validate(tree, pd.get_dummies(X), y, **options)
-    return {
-        "set": f"{name} ({target})",
-        "accuracy": ours["test_score"].mean(),
-        "tree's accuracy": theirs["test_score"].mean(),
-        "rules": np.mean([len(model.rules_) for model in ours["estimator"]]),
-        "tree's leaves": np.mean([model.get_n_leaves() for model in theirs["estimator"]]),
-        "fit, s": np.median(ours["fit_time"]),
-        "tree's fit, s": np.median(theirs["fit_time"]),
+    models = {
+        "RuleClassifier": (RuleClassifier(), lambda model: len(model.rules_)),
+        "tree": (tree, lambda model: model.get_n_leaves()),
+        "forest": (RandomForestClassifier(random_state=0), lambda _: np.nan),
+        **(_peers(y) if with_peers else {}),
     }
+    options = {"cv": KFold(5, shuffle=True, random_state=0), "return_estimator": True, "n_jobs": 2}
+    rows, dummies = [], pd.get_dummies(X, dtype=float)
+    for title, (model, size) in models.items():
+        own = {"RuleClassifier": X, "RIPPER": X, "FIGS": dummies.fillna(dummies.median())}
+        folds = cross_validate(model, own.get(title, dummies), y, scoring=_accuracy, **options)
+        rows.append(
+            {
+                "set": f"{name} ({target})",
+                "model": title,
+                "accuracy": folds["test_score"].mean(),
+                "rules": np.mean(list(map(size, folds["estimator"]))),
+                "fit, s": np.median(folds["fit_time"]),
+            }
+        )
+    return rows
+
+
+def _accuracy(model: Any, X: pd.DataFrame, y: np.ndarray) -> float:
+    return float(np.mean(np.ravel(model.predict(X)) == y))
 
 
 def main() -> None:
     bench = Bench("classifier", __doc__)
+    warnings.simplefilter("ignore")
     for title, sets in {"Held out": HELD_OUT, "Tuned on": TUNED_ON}.items():
         chosen = sets[: 1 if bench.quick else None]
-        table = pd.DataFrame([contest(bench, *pair) for pair in chosen]).set_index("set")
-        table.loc["mean"] = table.mean()
-        bench.show(title, table)
+        rows = pd.DataFrame(
+            [row for pair in chosen for row in contest(bench, *pair, sets is HELD_OUT)]
+        )
+        times = rows.pivot(index="set", columns="model", values="fit, s")
+        bench.show(f"{title}: accuracy", rows.pivot_table("accuracy", "set", "model", sort=False))
+        bench.show(f"{title}: means", rows.drop(columns="set").groupby("model", sort=False).mean())
+        shares = (times["RuleClassifier"] / times["forest"]).agg(["min", "median", "max"])
+        bench.show(f"{title}: share of the forest's time", [shares])
+        if "RIPPER" in times:
+            of_two = rows[rows["set"].isin(times["RIPPER"].dropna().index)].drop(columns="set")
+            bench.show(f"{title}: means on two classes", of_two.groupby("model", sort=False).mean())
 
 
 if __name__ == "__main__":

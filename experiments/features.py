@@ -1,6 +1,5 @@
 """Every feature timed through the library and the command, on a small and a large input."""
 
-import os
 import subprocess
 import sys
 import warnings
@@ -16,7 +15,7 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.soo.nonconvex.pso import PSO
 from pymoo.optimize import minimize
 from scipy.io.arff import loadarff
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.ensemble import RandomForestClassifier
 
 import pymoo_sparrow as ps
 from experiments import peers
@@ -106,6 +105,7 @@ def cases(folder: Path, n_rows: int) -> Iterator[Case]:
             partial(peers.desbordante_rules, table, 1000),
         ),
         ("class rules", "t.csv", {"target": "k0"}, None, None),
+        ("shifts of a mean", "t.csv", {"target": "x5"}, None, None),
         ("fuzzy", "t.csv", {"numeric": "fuzzy"}, None, None),
     ]
     for kind, name, options, *peer in kinds:
@@ -120,7 +120,25 @@ def cases(folder: Path, n_rows: int) -> Iterator[Case]:
             peer[1],
         )
 
+    by_kind = partial(ps.contrast_rules, folder / "t.csv", by="k0")
+    yield "contrast", by_kind, "contrast t.csv --by k0", None, None
+    in_categories = partial(
+        ps.mine_rules, baskets, hierarchy={k: f"c{k // 20}" for k in range(800)}
+    )
+    yield "mine with categories", in_categories, None, None, None
+
     rules = ps.mine_rules(baskets)
+    ps.save_rules(rules[:3], folder / "s.json")
+    hide = partial(ps.hide_rules, folder / "b.dat", rules[:3])
+    line = "hide b.dat --rules s.json -o h.dat"
+    yield "hide", hide, line, None, None
+    yield (
+        "hide at 0.2%",
+        partial(hide, min_support=0.002),
+        f"{line} --min-support 0.002",
+        None,
+        None,
+    )
     ps.save_rules(rules, folder / "r.json")
     yield "score", partial(ps.score_rules, rules, baskets), "score r.json b.dat", None, None
     yield "recommend", partial(ps.recommend, rules, baskets), "recommend r.json b.dat", None, None
@@ -132,28 +150,29 @@ def cases(folder: Path, n_rows: int) -> Iterator[Case]:
         None,
     )
     yield "Excel file", partial(ps.save_rules, rules, folder / "r.xlsx"), None, None, None
+    yield "Parquet file", partial(ps.save_rules, rules, folder / "r.parquet"), None, None, None
     for kind in ("front", "parallel", "matrix", "graph"):
         line = f"score r.json b.dat -o r.png --plot {kind}" if kind == "front" else None  # type: ignore[assignment]
         yield f"plot {kind}", partial(save_picture, rules, folder / "r.png", kind), line, None, None
     X, y = table.drop(columns="k0"), table["k0"]
-    model, tree, dummies = (
+    model, forest, dummies = (
         ps.RuleClassifier(),
-        DecisionTreeClassifier(min_samples_leaf=5),
+        RandomForestClassifier(10),
         pd.get_dummies(X),
     )
     yield (
         "classifier: fit",
         partial(model.fit, X, y),
         None,
-        "decision tree",
-        partial(tree.fit, dummies, y),
+        "10 random trees",
+        partial(forest.fit, dummies, y),
     )
     yield (
         "classifier: predict",
         partial(model.predict, X),
         None,
-        "decision tree",
-        partial(tree.predict, dummies),
+        "10 random trees",
+        partial(forest.predict, dummies),
     )
 
     problem, bits = ps.ARMProblem(table), ps.ARMProblem(table, encoding="bits")
@@ -198,7 +217,7 @@ def cases(folder: Path, n_rows: int) -> Iterator[Case]:
             )
 
 
-def command(line: str, folder: Path, **environment: str) -> float:
+def command(line: str, folder: Path) -> float:
     arguments = [sys.executable, "-m", "pymoo_sparrow", *line.split()]
     return timed(
         subprocess.run,
@@ -206,7 +225,6 @@ def command(line: str, folder: Path, **environment: str) -> float:
         cwd=folder,
         check=True,
         capture_output=True,
-        env=os.environ | environment,
     )[1]
 
 
@@ -231,13 +249,6 @@ def main() -> None:
             "Seconds on 1,000 and 100,000 rows",
             table[sorted(table, key=lambda c: ("lcp".index(c[0]), c[::-1]))].round(3),
         )
-        if not bench.quick:
-            groceries = f"mine {(bench.data / 'data/real/groceries.csv').resolve()}"
-            cold = {"NUMBA_CACHE_DIR": str(folder / "cache")}
-            starts = {"--help": command("--help", folder), "Groceries": command(groceries, folder)}
-            starts["Groceries, first run"] = command(groceries, folder, **cold)
-            starts["then a first table"] = command("mine", folder, **cold)
-            bench.show("Seconds from process start", [starts])
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def _by_modcma(function: Any, start: np.ndarray, budget: int) -> None:
     import modcma
 
     np.random.seed(1)
-    modcma.fmin(function, start, budget)
+    modcma.fmin(function, start, 2.0, budget)
 
 
 def _outside_pymoo(search: Any, problem: IOHProblem, budget: int) -> dict[str, float]:

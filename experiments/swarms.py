@@ -12,7 +12,7 @@ from pymoo.problems import get_problem
 
 import problems
 from experiments.common import Bench, median_seconds
-from pymoo_sparrow import AWSSA, SMA, SSA, WOA
+from pymoo_sparrow import AWSSA, SMA, SSA, WOA, ModularPSO
 
 OURS = [SSA, AWSSA, WOA, SMA]
 
@@ -36,11 +36,11 @@ def main() -> None:
         pso = cost(
             sphere, PSO(30, w=0.7298, c1=1.496, c2=1.496, adaptive=False, pertube_best=False)
         )
-        for cls in OURS:
+        for cls in [*OURS, ModularPSO]:
             ours = cost(sphere, cls(pop_size=30))
             row = {"variables": n_var, "algorithm": cls.__name__, "ours": ours, "pymoo's PSO": pso}
             row["times faster than PSO"] = pso / ours
-            if mealpy and n_var == 30:
+            if cls.__name__ in mealpy and n_var == 30:
                 row |= {
                     "mealpy's": mealpy[cls.__name__],
                     "times faster": mealpy[cls.__name__] / ours,

@@ -149,6 +149,14 @@ def test_the_wheel_holds_only_the_package_and_works_outside_the_checkout(tmp_pat
         check=True,
     )
     assert "There are no rules." in (tmp_path / "r.html").read_text()
+    first_run = subprocess.run(
+        [sys.executable, "-m", "pymoo_sparrow", "mine"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": "site"},
+        capture_output=True,
+        text=True,
+    )
+    assert "setosa" in first_run.stdout and "Compiling" not in first_run.stderr
 
 
 def test_the_papers_reproduction_in_quick_mode(shared, tmp_path):

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import pytest
 
 import pymoo_sparrow
 from pymoo_sparrow import mine_rules
+from pymoo_sparrow._jit import inner, njit
+from pymoo_sparrow._references import by_reference
 from pymoo_sparrow.rules.table.storage import to_csv
 from tests.conftest import ROOT
 from tests.samples import linked_table
@@ -44,7 +48,7 @@ def python(code, folder, **environment):
 def package(tmp_path):
     copy = tmp_path / "pymoo_sparrow"
     source = Path(pymoo_sparrow.__file__).parent
-    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__", "_compiled"))
     (copy / "probe.py").write_text(PROBE)
     return copy
 
@@ -76,13 +80,51 @@ except IndexError:
     assert python(code, package.parent, NUMBA_BOUNDSCHECK="1") == "caught\n"
 
 
-def test_it_compiles_where_no_folder_is_writable(package):
+def test_a_built_cache_serves_wherever_the_package_goes_and_only_on_its_processor(package):
+    def hits(folder, **environment):
+        return int(python(RUN, folder, **environment).split()[-1])
+
+    assert hits(package.parent) == 0
+    shutil.copytree(package, (moved := package.parent / "moved") / package.name)
+    assert hits(moved) == hits(moved, NUMBA_CACHE_DIR=str(moved / "elsewhere")) == 1
+    assert hits(moved, NUMBA_CPU_NAME="generic") == 0
+
+
+def test_it_compiles_where_no_folder_but_the_temporary_one_is_writable(package):
     # Permissions do not stop root, but a file in the place of the cache's folder does.
-    for module in package.rglob("__init__.py"):
-        (module.parent / "__pycache__").touch()
-    code = f"from pymoo_sparrow import *; {RUN}"
-    assert python(code, package.parent, HOME=os.devnull) == f"10 {2**25 - 1} 0\n"
+    (package / "_compiled").touch()
+    assert python(RUN, package.parent, HOME=os.devnull) == f"10 {2**25 - 1} 0\n"
     assert not list(package.parent.rglob("*.nbi"))
+
+
+@by_reference
+class Inner(NamedTuple):
+    values: np.ndarray
+
+
+@by_reference
+class Outer(NamedTuple):
+    part: Inner
+    pair: tuple
+    is_on: bool
+
+
+def test_a_tuple_by_reference_is_read_and_written_and_keeps_nothing_alive():
+    @inner
+    def fill(outer):
+        for k in range(len(outer.part.values)):
+            outer.part.values[k] = outer.pair[0] * k + outer.pair[1] * outer.is_on
+
+    @njit
+    def filled(outer):
+        fill(outer)
+        return outer.part.values.sum()
+
+    values = np.zeros(20)[::2]
+    outer = Outer(Inner(values), (2, 0.5), True)
+    assert filled(outer) == 95 and values[3] == 6.5
+    before = sys.getrefcount(values)
+    assert filled(outer._replace(is_on=False)) == 90 and sys.getrefcount(values) == before
 
 
 def mined_in_each_way():

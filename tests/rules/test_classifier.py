@@ -4,6 +4,8 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pymoo_sparrow import RuleClassifier
+from pymoo_sparrow.rules.classifying.covering import pruned
+from pymoo_sparrow.rules.classifying.growing import Task, surest_rule
 from tests import awkward, plain
 
 DAY_FIRST = ["01/02/2021", "02/03/2021", "25/03/2021"]
@@ -97,3 +99,45 @@ def test_its_budget_takes_the_same_words_as_minings():
     pd.testing.assert_frame_equal(auto, usual)
     with pytest.raises(TypeError, match="max_work must be"):
         RuleClassifier(max_work="fast").fit(X, y)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_pruning_drops_what_the_plain_loop_drops(seed):
+    rng = np.random.default_rng(seed)
+    fires, classes = (
+        np.c_[rng.random((200, 12)) < 0.2, np.ones(200, bool)],
+        rng.integers(3, size=200),
+    )
+    costs, kept = rng.random(13), list(range(13))
+
+    def hits(rules):
+        return pd.crosstab(fires[:, rules].argmax(axis=1), classes).max(axis=1).sum()
+
+    while len(kept) > 1:
+        worth = [hits(kept) - hits([j for j in kept if j != k]) - costs[k] for k in kept[:-1]]
+        if min(worth) > 0 and len(kept) <= 5:
+            break
+        del kept[np.argmin(worth)]
+    assert pruned(fires, classes, costs, 5)[0].tolist() == kept
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rule_of_one_condition_is_about_the_surest_by_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    codes, classes = (
+        rng.integers(-1, 5, (3, 90), np.int32),
+        rng.integers(3, size=90, dtype=np.int32),
+    )
+    is_ordered, totals = np.array([True, True, False]), np.bincount(classes)
+
+    def sureness(conclusion, feature, low, high):
+        own = classes[(codes[feature] >= low) & (codes[feature] < high)] == conclusion
+        is_rule = own.sum() >= 3 and own.mean() > totals[conclusion] / 90
+        return (own.sum() + 4 / 3) / (len(own) + 4) * is_rule
+
+    boxes = [(f, low, high) for f in range(3) for low in range(5) for high in range(low + 1, 6)]
+    boxes = [box for box in boxes if is_ordered[box[0]] or box[2] == box[1] + 1]
+    task = Task(codes, np.full(3, 5), is_ordered, classes, totals, np.array([4.0, 4.0]))
+    conclusion, (box,) = surest_rule(task, 50)
+    best = max(sureness(own, *one) for own in range(3) for one in boxes)
+    assert 0.9 * best <= sureness(conclusion, *box) <= best + 1e-12

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pymoo_sparrow.algorithms.swarm import Swarm
-from pymoo_sparrow.algorithms.swarm.points import Points
+from pymoo_sparrow.algorithms.swarm.points import Points, outputs_of
 from pymoo_sparrow.algorithms.swarm.selection import best_first, relaxed
 
 _POWER = 4  # of the level's fall
@@ -19,7 +19,7 @@ _RIDGE = 1e-12  # keeps the slopes and the step finite where the points do not s
 
 def constraints_of(points: Points, kind: str) -> np.ndarray:
     """Shape (n, n_constraints), of "G" or "H". A bound that cannot be broken may be -inf."""
-    return np.maximum([(one or {}).get(kind, ()) for one in points.extras], -1e100)
+    return np.maximum([outputs_of(one).get(kind, ()) for one in points.extras], -1e100)
 
 
 def level(first: float, progress: float) -> float:

@@ -1,7 +1,8 @@
 """Evaluated solutions as arrays, and their conversion to and from pymoo's Population."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 from pymoo.core.individual import Individual, calc_cv, default_config
@@ -29,13 +30,18 @@ def _violation(one: Individual) -> float:
     return one.CV[0] if one.config["cache"] else calc_cv(one.G, one.H)
 
 
+def outputs_of(extras: tuple[dict[str, Any], int] | None) -> dict[str, Any]:
+    """What the problem returned for one point, besides F."""
+    return {name: values[extras[1]] for name, values in extras[0].items()} if extras else {}
+
+
 class Points(NamedTuple):
     """A row per solution. A failed evaluation (NaN or +inf) has infinite violation."""
 
     X: np.ndarray  # (n, n_var)
     F: np.ndarray  # (n, n_obj)
     cv: np.ndarray  # (n,)
-    extras: np.ndarray  # (n,) of None or a dict: G, H and whatever else the problem returned
+    extras: np.ndarray  # (n,) of None, or a batch's other outputs, such as G, and the row in those
 
     @classmethod
     def from_output(cls, X: np.ndarray, out: dict[str, np.ndarray]) -> Points:
@@ -48,9 +54,8 @@ class Points(NamedTuple):
                 cv += np.maximum(out["G"], 0).sum(axis=1)
             if "H" in out:
                 cv += np.maximum(np.abs(out["H"]) - _EQUALITY_TOLERANCE, 0).sum(axis=1)
-            names = [name for name in out if name != "F"]
-            rows = zip(*(out[name] for name in names), strict=True)
-            extras[:] = [dict(zip(names, row, strict=True)) for row in rows]
+            others = {name: values for name, values in out.items() if name != "F"}
+            extras = np.fromiter(zip(repeat(others), range(len(X))), object, len(X))
         _mark_failures(F, cv)
         return cls(X, F, cv, extras)
 
@@ -61,8 +66,9 @@ class Points(NamedTuple):
         X = variables.encoded([one.X for one in pop])
         F = np.array([one.F for one in pop], dtype=float).reshape(len(pop), -1)
         cv = np.array([_violation(one) for one in pop], dtype=float)
-        extras = np.empty(len(pop), dtype=object)
-        extras[:] = [{**one.data, "G": one.G, "H": one.H} for one in pop]
+        outputs = ({**one.data, "G": one.G, "H": one.H} for one in pop)
+        batches = (({name: [value] for name, value in own.items()}, 0) for own in outputs)
+        extras = np.fromiter(batches, object, len(pop))
         _mark_failures(F, cv)
         return cls(X, F, cv, extras)
 
@@ -77,7 +83,7 @@ class Points(NamedTuple):
     def population(self, variables: Variables) -> Population:
         individuals = []
         for x, f, cv, extras in zip(variables.decoded(self.X), *self[1:], strict=True):
-            one = Individual(X=x, F=f.copy(), CV=np.array([cv]), **(extras or {}))
+            one = Individual(X=x, F=f.copy(), CV=np.array([cv]), **outputs_of(extras))
             one.evaluated = set(_EVALUATED)
             individuals.append(one)
         return Population(individuals)

@@ -311,23 +311,39 @@ def pick_row(
 
 @macro
 def implied_items(
-    sets: RowSets, items: np.ndarray, words: np.ndarray, rows: np.ndarray, out: np.ndarray
+    sets: RowSets,
+    items: np.ndarray,
+    words: np.ndarray,
+    rows: np.ndarray,
+    skipped: np.ndarray,
+    out: np.ndarray,
 ) -> tuple[int, int]:
-    """List in `out` the items on every row that holds `items`; count those items and the rows."""
+    """List in `out` the items on every row that holds `items`; count those items and the rows.
+
+    It passes over the items for which `skipped` is not 0.
+    """
     first, found = pick_row(sets, items, words, rows, 0.0)
     if found == 0:
         return 0, 0
     listed, size = _is_rare(sets, rarest(sets, items)), 0
     for entry in items_of(sets, first):
         item = int64(entry)
-        implied = sets.sizes[item] >= found
-        if implied and listed:
+        if skipped[np.uint32(item)] or sets.sizes[np.uint32(item)] < found:
+            continue
+        implied = True
+        if listed:
             for k in range(1, found):
                 implied = holds(sets, item, int64(rows[k]))
                 if not implied:
                     break
-        elif implied:
+        elif _is_rare(sets, item):
             implied = overlaps(sets, words, item, found)
+        else:
+            own = sets.bits[np.uint32(sets.slot[np.uint32(item)])]
+            for w in range(len(words)):
+                if words[w] & ~own[w]:
+                    implied = False
+                    break
         out[size] = item
         size += implied
     return size, found

@@ -4,6 +4,7 @@ import numpy as np
 
 from pymoo_sparrow._jit import inline, inner
 from pymoo_sparrow.data.counting import row_sets
+from pymoo_sparrow.data.counting.packing import plain_item
 from pymoo_sparrow.data.counting.row_sets import RowSets
 from pymoo_sparrow.rules.model.counter import QUEUED, WORK
 from pymoo_sparrow.rules.model.limits import Limits, clashes, role_of
@@ -30,11 +31,16 @@ def close(
     sets: RowSets, limits: Limits, worker: Worker, items: np.ndarray, size: int
 ) -> tuple[int, int]:
     """Append every usable item that the itemset implies. Returns its new size, and its count."""
-    given, implied = items[:size], worker.tally[1]
-    n_implied, c = row_sets.implied_items(sets, given, worker.counter.words, worker.rows, implied)
+    given, is_given, implied = items[:size], worker.tally[0], worker.tally[1]
+    for item in given:
+        is_given[np.uint32(plain_item(item))] = 1
+    words, rows = worker.counter.words, worker.rows
+    n_implied, c = row_sets.implied_items(sets, given, words, rows, is_given, implied)
+    for item in given:
+        is_given[np.uint32(plain_item(item))] = 0
     worker.counter.totals[WORK] += _COUNTS_TO_CLOSE * row_sets.cost(sets, given)
     if size > LONG:  # each item is compared with each
-        worker.counter.totals[WORK] += size * n_implied
+        worker.counter.totals[WORK] += size * (size + n_implied)
     for item in implied[:n_implied]:
         if role_of(limits, item) and not clashes(limits, given, item):
             items[size] = item

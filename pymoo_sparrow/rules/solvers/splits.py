@@ -25,6 +25,7 @@ from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT, EITHER
 from pymoo_sparrow.rules.model.ruleset import confidence_of
 from pymoo_sparrow.rules.solvers.incumbents import DOMINATED, NEW, Incumbents, rivals, wanted_length
 from pymoo_sparrow.rules.solvers.record import record
+from pymoo_sparrow.rules.solvers.sides import can_keep, count_with_later, deal, lay_out
 from pymoo_sparrow.rules.solvers.workers import KEYS, ORDERED, ROOM_FOR_FINDS, RULE, SPARE, Worker
 
 # Columns of a frame: the item's side, sides tried, both sides' least counts before it is dealt,
@@ -123,11 +124,19 @@ def _split(
     counter, frames, rule, size = worker.counter, worker.frames, worker.lists[RULE], len(itemset)
     items, keys = worker.lists[ORDERED][:size], worker.lists[KEYS][:size]
     # Deal first the items whose loss hurts a side most, so that the bounds bite early.
-    symmetric = True
+    symmetric, sides, is_kept = True, worker.sides, can_keep(worker.sides, counter, size)
+    if is_kept:
+        lay_out(sets, sides, counter, itemset)
     for k, item in enumerate(itemset):
-        items[k], keys[k] = item, count_without(sets, counter, itemset, k)
-        symmetric &= role_of(limits, item) & EITHER == EITHER
+        items[k], symmetric = item, symmetric and role_of(limits, item) & EITHER == EITHER
+        if is_kept:
+            keys[k] = count_with_later(sides, counter, k, 0)
+            deal(sides, counter, k, 0)
+        else:
+            keys[k] = count_without(sets, counter, itemset, k)
     sort_by(keys, items)
+    if is_kept:
+        lay_out(sets, sides, counter, items)
     span = rivals(incumbents, sets.n_rows, 0, c)
     depth = n_kept = 0
     frames[0, _TRIED], frames[0, _LEAST], frames[0, _LEAST + 1] = 0, c, c
@@ -138,6 +147,9 @@ def _split(
             continue
         if frame[_TRIED] == 0:
             for side in range(2):
+                if is_kept and depth < size - 1:
+                    frame[_WITHOUT + side] = count_with_later(sides, counter, depth, side)
+                    continue
                 rest = worker.lists[SPARE]
                 n_rest = _side_items(frames, items, side, depth, depth + 1, rest)
                 if n_rest == 0:
@@ -171,6 +183,8 @@ def _split(
         if not _is_worth(limits, sets.n_rows, size, wanted, (c, a, b), proving):
             continue
         if depth < size - 1:
+            if is_kept:
+                deal(sides, counter, depth, side)
             depth += 1
             child = frames[depth]
             child[_TRIED], child[_LEAST], child[_LEAST + 1] = 0, least_a, least_b

@@ -13,6 +13,7 @@ from pymoo_sparrow.data.items.steps import MOST_STEPS
 from pymoo_sparrow.rules.model.counter import Counter, new_counter
 from pymoo_sparrow.rules.model.ruleset import RuleSet
 from pymoo_sparrow.rules.model.space import RuleSpace
+from pymoo_sparrow.rules.solvers.sides import new_sides
 
 N_WORKERS = 8
 QUEUE_LENGTH = 1024
@@ -32,6 +33,7 @@ class Worker(NamedTuple):
     rows: np.ndarray  # (n_rows,)
     tally: np.ndarray  # (2, n_items): counts, zero between uses, and the items that have one
     histograms: np.ndarray  # (2, MOST_STEPS + 1)
+    sides: np.ndarray  # see sides.py
 
 
 def new_workers(space: RuleSpace) -> list[Worker]:
@@ -49,6 +51,7 @@ def new_workers(space: RuleSpace) -> list[Worker]:
             np.empty(data.n_rows, np.int32),
             np.zeros((2, data.n_items + 1), np.int64),
             np.zeros((2, MOST_STEPS + 1), np.int64),
+            new_sides(data.sets, min(width, space.limits.max_len)),
         )
         for _ in range(N_WORKERS)
     ]

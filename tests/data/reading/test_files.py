@@ -12,6 +12,9 @@ import pandas as pd
 import pytest
 
 from pymoo_sparrow import AmbiguousData, Transactions, mine_rules, score_rules
+from pymoo_sparrow.data.files import read_file
+from pymoo_sparrow.data.files.delimited import tables
+from pymoo_sparrow.options.data import Reading
 from tests.plain import pairs
 
 RNG = np.random.default_rng(0)
@@ -263,3 +266,15 @@ def test_every_real_file_is_mined_and_scores_the_same_again(shared, name):
     assert re.match(f"{n_rows:,} ", rules.attrs["notes"][0])
     assert rules.empty == name.startswith(("Groceries_", "foodmart", "weather"))
     pd.testing.assert_frame_equal(score_rules(rules, path, **options), rules)
+
+
+def test_a_file_reads_alike_in_chunks_of_any_size(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"n": rng.integers(9, size=900), "word": rng.integers(300, size=900)})
+    table = table.assign(word="w" + table["word"].astype(str), late=["1.10"] * 899 + ["beta"])
+    table.mask(rng.random(table.shape) < 0.02).to_csv(path := tmp_path / "t.csv", index=False)
+    whole = read_file(path, Reading()).content
+    monkeypatch.setattr(tables, "_CHUNK_CELLS", 1)
+    monkeypatch.setattr(tables, "_FEWEST_CHUNK_ROWS", 70)
+    pd.testing.assert_frame_equal(read_file(path, Reading()).content, whole)
+    assert whole["word"].nunique() > 200

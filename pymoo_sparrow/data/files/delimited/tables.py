@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import IO, Any
@@ -25,7 +26,17 @@ from pymoo_sparrow.data.names import Names
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?|\??)", re.ASCII)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
 _CLOSING_ROWS = 5
-_WIDE = 1000  # columns, from which pandas' chunks have so few rows that joining them is the work
+# A file is parsed and coded in chunks, so that its texts are never all in memory.
+_CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 2**21, 2000
+
+
+def _strictly() -> warnings.catch_warnings:
+    return warnings.catch_warnings(action="error", category=pd.errors.ParserWarning)
+
+
+def _coded(texts: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    codes, found = pd.factorize(texts)
+    return codes.astype(np.min_scalar_type(-len(found) - 1)), found
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,9 @@ class _Texts:
             return pd.array(truths, "boolean")[codes]
         mapping, levels = pd.factorize(np.array([text or None for text in texts], dtype=object))
         return pd.Categorical.from_codes(
-            np.append(mapping, -1)[codes], pd.Index(levels, object), validate=False
+            np.append(mapping, -1).astype(codes.dtype)[codes],
+            pd.Index(levels, object),
+            validate=False,
         )
 
 
@@ -103,27 +116,30 @@ class TextTable:
     def _parse(self, numeric: set[int]) -> list[_Cells]:
         """Texts, but for those `numeric` columns that stay so to the end."""
         start, width = self.file.tell(), len(self.names)
-        *columns, spare = (values for _, values in self._read_csv(numeric).items())
-        # pandas types each chunk by itself, so above a late word it has made "1.10" a number.
-        if mixed := {k for k in numeric if k < width and columns[k].dtype.kind not in "iuf"}:
-            del columns
-            self.file.seek(start)
-            return self._parse(numeric - mixed)
-        cells = [
-            one.to_numpy() if k in numeric else self._texts(one, k) for k, one in enumerate(columns)
-        ]
-        if len(overflow := np.flatnonzero(spare.notna())):
-            raise self._too_long(f"data row {overflow[0] + 1:,}")
+        pieces: list[list[Any]] = [[] for _ in range(width)]
+        for chunk in self._chunks(numeric):
+            *columns, spare = (values for _, values in chunk.items())
+            # pandas types each chunk by itself, so above a late word it has made "1.10" a number.
+            if mixed := {k for k in numeric if k < width and columns[k].dtype.kind not in "iuf"}:
+                del pieces, columns
+                self.file.seek(start)
+                return self._parse(numeric - mixed)
+            if len(overflow := spare.index[spare.notna()]):
+                raise self._too_long(f"data row {overflow[0] + 1:,}")
+            for k, one in enumerate(columns):
+                pieces[k].append(one.to_numpy(copy=True) if k in numeric else _coded(one))
+        cells: list[_Cells] = []
+        for k in range(width):
+            own, pieces[k] = pieces[k], []
+            cells.append(np.concatenate(own) if k in numeric else self._texts(own, k))
         return cells
 
-    def _read_csv(self, numeric: set[int]) -> pd.DataFrame:
+    def _chunks(self, numeric: set[int]) -> Iterator[pd.DataFrame]:
         # One spare column shows a row with too many cells, which pandas might cut silently.
         columns = range(len(self.names) + 1)
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-                warnings.simplefilter("error", pd.errors.ParserWarning)
-                return pd.read_csv(
+            with _strictly():
+                chunks = pd.read_csv(
                     self.file,
                     sep=r"\s+" if self.sep == " " else self.sep,
                     names=columns,
@@ -132,9 +148,16 @@ class TextTable:
                     dtype=dict.fromkeys(set(columns) - numeric, str),
                     keep_default_na=False,
                     na_values={k: ["", "?"] if k in numeric else [""] for k in columns},
-                    low_memory=len(columns) < _WIDE,
+                    low_memory=False,
+                    chunksize=max(_CHUNK_CELLS // len(columns), _FEWEST_CHUNK_ROWS),
                     **EXACT_FLOATS,
                 )
+            while True:
+                with _strictly():
+                    chunk = next(chunks, None)
+                if chunk is None:
+                    return
+                yield chunk
         except pd.errors.ParserWarning:
             raise self._too_long("data row 1") from None
         except pd.errors.ParserError as error:
@@ -153,13 +176,20 @@ class TextTable:
             f"a separator or, if the rows are baskets, say {setting('shape', 'baskets')}"
         )
 
-    def _texts(self, values: pd.Series, place: int) -> _Texts:
-        codes, found = pd.factorize(values)
+    def _texts(self, pieces: list[tuple[np.ndarray, pd.Index]], place: int) -> _Texts:
+        codes, found = pieces[0]
+        if len(pieces) > 1:
+            numbers, found = _coded(found.append([own for _, own in pieces[1:]]))
+            ends = np.cumsum([len(own) for _, own in pieces])
+            tables = (np.append(own, own.dtype.type(-1)) for own in np.split(numbers, ends[:-1]))
+            codes = np.concatenate(
+                [table[own] for table, (own, _) in zip(tables, pieces, strict=True)]
+            )
         texts = found.tolist()
         for text in texts:
             if "\n" in text and holds_rows(text, self.sep, place, len(self.names)):
                 refuse_stray_quote(self.file, self.sep, text)
-        return _Texts([text.strip() for text in texts], codes.astype(np.int32))
+        return _Texts([text.strip() for text in texts], codes)
 
     def _furniture(self, columns: list[_Cells]) -> np.ndarray:
         """Which rows are empty, comments, repeats of the header, or totals under the table."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pymoo_sparrow._jit import kernel
+from pymoo_sparrow._jit import inline, kernel
 from pymoo_sparrow.data.counting.packing import n_set, pack_rows, plain_item
 from pymoo_sparrow.data.counting.row_sets import count_both
 from pymoo_sparrow.rules.model.roles import ANTECEDENT, CONSEQUENT
@@ -23,6 +23,18 @@ _MOST_ROWS, _LEAST_ROWS, _TRIPLES_WORK = 2**15, 20, 1.5e8
 _NOTABLE, _BEYOND_PAIRS = 16.0, 2.0
 
 
+@inline
+def _interaction(pairs: np.ndarray, share: float, y: int, i: int, j: int) -> float:
+    """Its z squared for each row, beyond the pairs'. `share` is of the rows that hold all three."""
+    p_y, p_i, p_j = pairs[y, y], pairs[i, i], pairs[j, j]
+    of_i, of_j = p_i * (1 - p_i), p_j * (1 - p_j)
+    moment = (
+        share + 2 * p_y * p_i * p_j - (p_y * pairs[i, j] + p_i * pairs[y, j] + p_j * pairs[y, i])
+    )
+    by_pairs = max((pairs[y, i] - p_y * p_i) ** 2 * of_j, (pairs[y, j] - p_y * p_j) ** 2 * of_i)
+    return (moment**2 - _BEYOND_PAIRS * by_pairs) / (of_i * of_j * p_y * (1 - p_y))
+
+
 @kernel
 def _strongest_interactions(
     bits: np.ndarray, n_rows: int, roles: np.ndarray, columns: np.ndarray
@@ -34,25 +46,22 @@ def _strongest_interactions(
         for j in range(n_items):
             pairs[i, j] = count_both(bits[i], bits[j]) / n_rows
     stems, scores = np.zeros(n_items, np.int64), np.zeros(n_items)
-    for y in range(n_items):
-        p_y = pairs[y, y]
-        for i in range(n_items if roles[y] & CONSEQUENT else 0):
-            if columns[i] == columns[y] or not roles[i] & ANTECEDENT:
+    for a in range(n_items):
+        # A triple is counted once, for the first of its items that may be a consequent.
+        for b in range(n_items if roles[a] & CONSEQUENT else 0):
+            if columns[b] == columns[a] or (b < a and roles[b] & CONSEQUENT) or not roles[b]:
                 continue
             for w in range(len(words)):
-                words[w] = bits[y, w] & bits[i, w]
-            p_i = pairs[i, i]
-            alone = (pairs[y, i] - p_y * p_i) ** 2 / (p_i * (1 - p_i))
-            for j in range(i):
-                if columns[j] in (columns[y], columns[i]) or not roles[j] & ANTECEDENT:
+                words[w] = bits[a, w] & bits[b, w]
+            for c in range(b):
+                if columns[c] in (columns[a], columns[b]) or (c < a and roles[c] & CONSEQUENT):
                     continue
-                p_j = pairs[j, j]
-                moment = count_both(words, bits[j]) / n_rows + 2 * p_y * p_i * p_j
-                moment -= p_y * pairs[i, j] + p_i * pairs[y, j] + p_j * pairs[y, i]
-                by_pairs = max(alone, (pairs[y, j] - p_y * p_j) ** 2 / (p_j * (1 - p_j)))
-                beyond = moment**2 / (p_i * (1 - p_i) * p_j * (1 - p_j)) - _BEYOND_PAIRS * by_pairs
-                if beyond * n_rows / (p_y * (1 - p_y)) > scores[y]:
-                    stems[y], scores[y] = i, beyond * n_rows / (p_y * (1 - p_y))
+                share = count_both(words, bits[c]) / n_rows
+                for y, i, j in ((a, b, c), (b, max(a, c), min(a, c)), (c, max(a, b), min(a, b))):
+                    if roles[y] & CONSEQUENT and roles[i] & roles[j] & ANTECEDENT:
+                        score = _interaction(pairs, share, y, i, j) * n_rows
+                        if score > scores[y] or (score == scores[y] and i < stems[y]):
+                            stems[y], scores[y] = i, score
     return stems, scores
 
 
