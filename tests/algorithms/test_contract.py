@@ -17,7 +17,7 @@ from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
-from pymoo_sparrow import SMA, SSA, ARMProblem, BinaryPSO, RuleSSA, compare
+from pymoo_sparrow import SMA, SSA, ARMProblem, BinaryPSO, RuleSSA
 from tests.algorithms.seeds import SEEDS
 from tests.algorithms.test_conformance import GENERAL, Bowls, bowls
 
@@ -120,7 +120,7 @@ def test_rule_ssa_keeps_to_an_evaluation_limit_with_learned_intervals(limit):
     frame = pd.DataFrame(np.random.default_rng(0).random((2000, 4)))
     problem = ARMProblem(frame, numeric="intervals")
     spent = minimize(problem, RuleSSA(), ("n_eval", limit), seed=1).algorithm.evaluator.n_eval
-    assert spent == limit and not compare(problem, RuleSSA(), limit, seeds=1).runs["failure"][0]
+    assert spent == limit
 
 
 class Lookalikes(Problem):

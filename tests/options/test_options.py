@@ -12,7 +12,6 @@ from pymoo.core.algorithm import Algorithm
 import pymoo_sparrow
 from pymoo_sparrow import (
     ARMProblem,
-    RuleClassifier,
     Transactions,
     exact_front,
     mine_rules,
@@ -198,7 +197,6 @@ def test_a_budget_of_none_is_no_limit_everywhere(run, budgets):
         lambda: mine_rules(BASKETS, select="front", max_work=None).attrs["proven"],
         lambda: len(mine_rules(X, max_work=None, max_len=2, alpha=None)),
         lambda: exact_front(ARMProblem(BASKETS), max_work=None).attrs["proven"],
-        lambda: RuleClassifier(max_work=None).fit(X[["x"]], X["x"] > 0).score(X[["x"]], X["x"] > 0),
         lambda: "proven:" in run("mine", "b.csv", "--front", "--max-work", "none").stderr,
     ):
         budgets.clear()

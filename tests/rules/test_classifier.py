@@ -97,6 +97,7 @@ def test_its_budget_takes_the_same_words_as_minings():
     X, y = noisy_table(0)
     auto, usual = (RuleClassifier(max_work=work).fit(X, y).rules_ for work in ("auto", 0.1))
     pd.testing.assert_frame_equal(auto, usual)
+    assert RuleClassifier(max_work=None).fit(X, y).score(X, y) > 0.9
     with pytest.raises(TypeError, match="max_work must be"):
         RuleClassifier(max_work="fast").fit(X, y)
 
