@@ -13,9 +13,14 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 _PRELUDE = """
 import pandas as pd
 import pymoo_sparrow as ps
+from pymoo_sparrow._cache import delete_outdated
+delete_outdated()
 table = pd.read_csv("pymoo_sparrow/cli/iris.csv")
 baskets = [["tea", "jam"]] * 30 + [["tea", "bun", "egg"]] * 9 + [["bun"]] * 50
 baskets += [[f"item {k * j % 41}" for j in range(1, 2 + k % 7)] for k in range(400)]
+# The longer of these hold each item more often, as shops' baskets do.
+baskets += [[f"good {(k + 7 * j) % 60}" for j in range(2 + 30 * (k % 9 == 0))] for k in range(900)]
+baskets += [["good 1", "good 2"]] * 90
 """
 # These run side by side. Each takes as long as the other, and ends with what both have compiled.
 _LANES = (
@@ -24,7 +29,8 @@ from pymoo.optimize import minimize
 problem = ps.ARMProblem(table, numeric="intervals")
 minimize(problem, ps.RuleSSA(), ("n_gen", 3), seed=1)
 ps.mine_rules(table, select="front", max_work=0.05)
-minimize(ps.ARMProblem(table), ps.AWSSA(), ("n_gen", 30), seed=1)
+for swarm in ps.AWSSA, ps.ParetoPSO:
+    minimize(ps.ARMProblem(table), swarm(), ("n_gen", 30), seed=1)
 """,
     """
 # Findings of two items do without the front's kernels.

@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -16,6 +17,11 @@ import numba
 _PACKAGE = Path(__file__).parent
 _BUILT = _PACKAGE / "_compiled"
 _config: Any = numba.config
+_NUMBAS_LOCATORS = (
+    "UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator,"
+    "IPythonCacheLocator,ZipCacheLocator"
+)
+_borrowing = threading.RLock()
 
 
 @cache
@@ -25,6 +31,17 @@ def source_hash() -> str:
     for path in sorted(_PACKAGE.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
+
+
+def _version() -> str:
+    """In each file's name, so that two versions that run at once never write to one file."""
+    return f"{source_hash()}-{numba.__version__}"
+
+
+def delete_outdated() -> None:
+    for path in _BUILT.glob("*.nb[ic]"):
+        if _version() not in path.name:
+            path.unlink(missing_ok=True)
 
 
 def _candidates() -> Iterator[Path]:
@@ -40,7 +57,7 @@ def _start_from_built(folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as drafts:
         (draft := Path(drafts, "draft")).mkdir()
-        for path in _BUILT.glob("*.nb[ic]"):
+        for path in _BUILT.glob(f"*{_version()}*.nb[ic]"):
             shutil.copyfile(path, draft / path.name)
         with suppress(OSError):  # another was first
             draft.rename(folder)
@@ -66,8 +83,9 @@ class Locator:
         self._module, self._py_file = function.__module__, file
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> Self:
-        return cls(function, file)
+    def from_function(cls, function: Callable[..., Any], file: str) -> Self | None:
+        # Another thread may be compiling a user's function just now.
+        return cls(function, file) if function.__module__.startswith("pymoo_sparrow.") else None
 
     def ensure_cache_path(self) -> None:
         os.makedirs(self.get_cache_path(), exist_ok=True)
@@ -79,15 +97,18 @@ class Locator:
         return source_hash()
 
     def get_disambiguator(self) -> str:
-        # Numba's own key lacks this setting.
-        return self._module.removeprefix("pymoo_sparrow.") + "-checked" * bool(_config.BOUNDSCHECK)
+        # Numba's own key lacks the bounds checks.
+        module, checked = self._module.partition(".")[2], "-checked" * bool(_config.BOUNDSCHECK)
+        return f"{module}-{_version()}{checked}"
 
 
 @contextmanager
 def own_cache() -> Iterator[bool]:
     """Within this, functions get this package's cache. It tells whether there is one."""
-    others, _config.CACHE_LOCATOR_CLASSES = _config.CACHE_LOCATOR_CLASSES, f"{__name__}.Locator"
-    try:
-        yield _folder() is not None
-    finally:
-        _config.CACHE_LOCATOR_CLASSES = others
+    with _borrowing:
+        others = _config.CACHE_LOCATOR_CLASSES
+        _config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator,{others or _NUMBAS_LOCATORS}"
+        try:
+            yield _folder() is not None
+        finally:
+            _config.CACHE_LOCATOR_CLASSES = others

@@ -1,7 +1,7 @@
 """Compiling a helper only as far as its callers need.
 
 Numba optimises each function with all that it calls, and makes machine code of that. A helper's is
-never run, since each kernel gets a copy. This is the one place that leans on Numba's internals.
+never run, since each kernel gets a copy. This leans on Numba's internals.
 """
 
 from typing import Any

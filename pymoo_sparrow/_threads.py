@@ -19,11 +19,18 @@ if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+@cache
+def _n_cores() -> int:
+    from joblib import cpu_count  # it knows of affinity masks and of a container's quota
+
+    return cpu_count()
+
+
 class Threads:
     """Maps a function over pieces, in parallel if the last map was long enough to gain by it."""
 
     def __init__(self, n_jobs: int) -> None:
-        self.size = n_jobs if n_jobs > 0 else max(1, (os.process_cpu_count() or 1) + 1 + n_jobs)
+        self.size = n_jobs if n_jobs > 0 else max(1, _n_cores() + 1 + n_jobs)
         self._last_seconds = 1.0
 
     @property

@@ -146,3 +146,16 @@ for name in "SSA AWSSA WOA SMA InvariantSSA ModularPSO ParetoPSO RuleSSA".split(
 print(end=mined_in_each_way())
 """
     assert python(code, ROOT, NUMBA_DISABLE_JIT="1") == mined_in_each_way()
+
+
+def test_a_users_function_keeps_its_own_cache_while_a_kernel_is_being_declared(package):
+    (package.parent / "own.py").write_text("def double(x):\n    return 2 * x\n")
+    code = """
+import numba, own
+from pymoo_sparrow._cache import own_cache
+with own_cache():
+    numba.njit(cache=True)(own.double)(1)
+"""
+    python(code, package.parent)
+    assert len(list(package.parent.glob("__pycache__/own.*.nbi"))) == 1
+    assert not list(package.rglob("own.*"))

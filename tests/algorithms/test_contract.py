@@ -176,3 +176,14 @@ def test_a_variant_may_swap_roles_and_edit_what_it_is_given(n_obj):
     first, again = (minimize(Bowls(n_obj), Unruly(), ("n_gen", 9), seed=1) for _ in range(2))
     np.testing.assert_array_equal(first.X, again.X)
     np.testing.assert_array_equal(Bowls(n_obj).evaluate(first.X), first.F)
+
+
+@pytest.mark.parametrize("width", [2, 1000])
+def test_a_result_has_its_own_outputs_and_keeps_no_wide_batch_alive(width):
+    class Traced(Problem):
+        def _evaluate(self, X, out):
+            out["F"], out["trace"] = X.sum(axis=1), np.repeat(X[:, :1], width, axis=1)
+
+    (best,) = minimize(Traced(n_var=2, xl=0, xu=1), SSA(pop_size=30), ("n_gen", 5), seed=1).opt
+    trace = best.get("trace")
+    assert trace.tolist() == [best.X[0]] * width and (width == 2 or trace.base is None)

@@ -139,6 +139,37 @@ def test_a_rule_of_one_condition_is_about_the_surest_by_brute_force(seed):
     boxes = [(f, low, high) for f in range(3) for low in range(5) for high in range(low + 1, 6)]
     boxes = [box for box in boxes if is_ordered[box[0]] or box[2] == box[1] + 1]
     task = Task(codes, np.full(3, 5), is_ordered, classes, totals, np.array([4.0, 4.0]))
-    conclusion, (box,) = surest_rule(task, 50)
+    (box,) = surest_rule(task, 50)
     best = max(sureness(own, *one) for own in range(3) for one in boxes)
-    assert 0.9 * best <= sureness(conclusion, *box) <= best + 1e-12
+    assert 0.9 * best <= max(sureness(own, *box) for own in range(3)) <= best + 1e-12
+
+
+@pytest.mark.parametrize(("n_rows", "n_rare"), [(5000, 10), (20_000, 12), (50_000, 50)])
+@pytest.mark.parametrize("place", [0, 0.3, 1])
+def test_a_class_that_is_rarer_than_a_step_is_found(n_rows, n_rare, place):
+    X = np.random.default_rng(0).random((n_rows, 3))
+    first = int(place * (n_rows - n_rare))
+    y = np.isin(X[:, 0].argsort().argsort(), range(first, first + n_rare))
+    predicted = RuleClassifier().fit(X, y).predict(X)
+    assert predicted[y].mean() >= 0.8 and predicted[~y].sum() <= n_rare / 5
+
+
+def test_many_classes_side_by_side_are_told_apart():
+    rng = np.random.default_rng(0)
+    y = rng.integers(60, size=6000)
+    X = (y + rng.random(6000) / 2)[:, None]
+    assert RuleClassifier(max_rules=100).fit(X, y).score(X, y) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("values", "rule"),
+    [
+        (np.arange(200) / 4 - 0.25, "x >= -0.25 -> False"),
+        (pd.date_range("2020", periods=200), "x >= 2020-01-01 -> False"),
+    ],
+)
+def test_a_rule_that_only_asks_for_a_value_has_a_real_bound(values, rule):
+    is_blank = np.arange(200) % 3 == 1
+    X = pd.DataFrame({"x": pd.Series(values).mask(is_blank)})
+    model = RuleClassifier().fit(X, is_blank)
+    assert set(model.explain(X)) == {rule, "otherwise -> True"}

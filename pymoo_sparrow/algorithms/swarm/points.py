@@ -1,6 +1,7 @@
 """Evaluated solutions as arrays, and their conversion to and from pymoo's Population."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from pymoo_sparrow.algorithms.swarm.variables import Variables
 
 _EQUALITY_TOLERANCE = default_config()["cv_eq"]["eps"]
 _EVALUATED = ("F", "G", "H")
+_MOST_SHARED_VALUES = 2**13
 
 
 @kernel
@@ -35,6 +37,15 @@ def outputs_of(extras: tuple[dict[str, Any], int] | None) -> dict[str, Any]:
     return {name: values[extras[1]] for name, values in extras[0].items()} if extras else {}
 
 
+def _by_point(outputs: dict[str, Any], n_points: int) -> Iterable[tuple[dict[str, Any], int]]:
+    """Points share their batch's outputs, unless one survivor would then keep too much alive."""
+    if sum(map(np.size, outputs.values())) <= _MOST_SHARED_VALUES:
+        return zip(repeat(outputs), range(n_points))
+    return (
+        ({name: [copy(values[k])] for name, values in outputs.items()}, 0) for k in range(n_points)
+    )
+
+
 class Points(NamedTuple):
     """A row per solution. A failed evaluation (NaN or +inf) has infinite violation."""
 
@@ -55,7 +66,7 @@ class Points(NamedTuple):
             if "H" in out:
                 cv += np.maximum(np.abs(out["H"]) - _EQUALITY_TOLERANCE, 0).sum(axis=1)
             others = {name: values for name, values in out.items() if name != "F"}
-            extras = np.fromiter(zip(repeat(others), range(len(X))), object, len(X))
+            extras = np.fromiter(_by_point(others, len(X)), object, len(X))
         _mark_failures(F, cv)
         return cls(X, F, cv, extras)
 

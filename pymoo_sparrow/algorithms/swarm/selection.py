@@ -145,6 +145,7 @@ def _improves(
 
 def improves(new: Points, old: Points, random_state: np.random.Generator) -> np.ndarray:
     """Row by row, whether `new` replaces `old`. A coin decides between two trade-offs."""
+    # One objective has no trade-offs, so any array will do, and no random number is spent.
     coins = random_state.random(len(new.F)) if new.F.shape[1] > 1 else new.cv
     return _improves(new.F, new.cv, old.F, old.cv, coins)
 

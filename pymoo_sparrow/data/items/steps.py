@@ -31,8 +31,13 @@ class Steps:
     @classmethod
     def learn(cls, column: Column, n_steps: int, n_bins: int) -> Self:
         """Steps of about equal size, and coarse bins of them for a search to start from."""
+        return cls.at(column, bins.equal_frequency_cuts(column.counts(), n_steps), n_bins)
+
+    @classmethod
+    def at(cls, column: Column, starts: np.ndarray, n_bins: int = 1) -> Self:
+        """Steps that start at these positions among the column's levels."""
         counts = column.counts()
-        edges = np.r_[0, bins.equal_frequency_cuts(counts, n_steps), len(counts)]
+        edges = np.union1d(starts, [0, len(counts)]).astype(np.int64)
         sizes = np.add.reduceat(counts, edges[:-1])
         coarse = np.r_[0, bins.equal_frequency_cuts(sizes, n_bins), len(sizes)]
         return cls(column.type, column.levels[edges[:-1]], column.levels[edges[1:] - 1], coarse)

@@ -111,11 +111,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         features, rng = _features(frame), check_random_state(self.random_state)
         covering = Covering(features, classes, max(min(self.max_len - 1, len(features)), 1), width)
         lists = [covering.rule_list(self.max_rules, None, rng)]
-        if lists[0].is_cut_short:
-            # A list that leans on rules for the commonest class falls apart when it is cut short.
-            lists.append(
-                covering.rule_list(self.max_rules, int(np.bincount(classes).argmax()), rng)
-            )
+        # A list that leans on rules for the commonest class falls apart when it is cut short; and
+        # where that class has most rows, a broad rule for it can swallow a rare class.
+        totals, concluded = np.bincount(classes), set(lists[0].counts.argmax(axis=1))
+        if lists[0].is_cut_short or (2 * totals.max() > len(y) and len(concluded) < len(totals)):
+            lists.append(covering.rule_list(self.max_rules, int(totals.argmax()), rng))
         antecedents, counts, _ = max(lists, key=lambda one: one.counts.max(axis=1).sum())
         # One row's worth of the overall shares keeps a small rule from being certain.
         self._probabilities = (counts + counts.sum(axis=0) / len(y)) / (counts.sum(axis=1) + 1)[

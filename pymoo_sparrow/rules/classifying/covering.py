@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pymoo_sparrow.data.columns.types import Column
-from pymoo_sparrow.data.items.conditions import Equals, Label
+from pymoo_sparrow.data.files.cells import value_text
+from pymoo_sparrow.data.items.bins import equal_frequency_cuts
+from pymoo_sparrow.data.items.conditions import Equals, Interval, Label
 from pymoo_sparrow.data.items.steps import Steps
 from pymoo_sparrow.rules.classifying.growing import Task, surest_rule
 
-_MOST_STEPS = 256
+# A quantity's steps: over all rows, and over one class's.
+_MOST_STEPS, _MOST_STEPS_A_CLASS = 256, 16
 # A rule is sought on at most this many of the uncovered rows.
 _MOST_ROWS = 10_000
 # The m of the m-estimate, in square roots of the rows, on two classes: for the first condition,
@@ -27,6 +30,21 @@ class RuleList(NamedTuple):
     is_cut_short: bool
 
 
+def _steps_for(column: Column, classes: np.ndarray) -> Steps:
+    """Steps of equal size, cut again where each class lies: a rare one could hide within a step."""
+    starts = [equal_frequency_cuts(column.counts(), _MOST_STEPS)]
+    if len(starts[0]) < len(column.levels) - 1:
+        known, n_levels = column.codes >= 0, len(column.levels)
+        ranked = np.sort(classes[known].astype(np.int64) * n_levels + column.codes[known])
+        ends = np.unique(np.r_[0, np.bincount(classes[known]).cumsum()])  # of each class's run
+        n_steps = min(max(_MOST_STEPS // len(ends), 1), _MOST_STEPS_A_CLASS)
+        quantiles = np.linspace(ends[:-1], ends[1:] - 1, n_steps + 1).round().astype(int)
+        levels = ranked[quantiles] % n_levels
+        # A rule for a class starts at one of its values, and ends just past one.
+        starts += [levels[: n_steps // 2 + 1].ravel(), levels[n_steps // 2 :].ravel() + 1]
+    return Steps.at(column, np.concatenate(starts))
+
+
 class Covering:
     """`width` is that of the beams."""
 
@@ -35,7 +53,7 @@ class Covering:
     ) -> None:
         self.features, self.classes, self.width = features, classes.astype(np.int32), width
         self.steps = {
-            k: Steps.learn(one, _MOST_STEPS, 2)
+            k: _steps_for(one, classes)
             for k, one in enumerate(features)
             if one.ordered and len(one.levels) > 2
         }
@@ -50,6 +68,16 @@ class Covering:
     def _holds(self, box: np.ndarray, codes: np.ndarray) -> np.ndarray:
         own = codes[box[:, 0]]
         return ((own >= box[:, 1:2]) & (own < box[:, 2:])).all(axis=0)
+
+    def _needed(self, box: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """Without the conditions that later ones have made idle."""
+        for k in reversed(range(len(box))):
+            if (
+                self._holds(rest := np.delete(box, k, axis=0), codes).sum()
+                == self._holds(box, codes).sum()
+            ):
+                box = rest
+        return box
 
     def _with_margins(self, box: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """Move each bound from the last row that it holds to halfway toward the first it bars."""
@@ -80,17 +108,20 @@ class Covering:
             seen = left if len(left) <= _MOST_ROWS else np.sort(rng.choice(left, _MOST_ROWS, False))
             codes, classes = self.codes.take(seen, axis=1), self.classes[seen]
             totals = np.bincount(classes, minlength=self.n_classes)
-            totals[[default] if default is not None else []] = 0
+            if default is not None:
+                totals[default] = 0
             task = Task(codes, n_codes, is_ordered, classes, totals, self.shrinkage)
-            if (rule := surest_rule(task, self.width)) is None:
+            if (box := surest_rule(task, self.width)) is None:
                 break
-            boxes.append(box := self._with_margins(rule[1], codes))
+            boxes.append(box := self._with_margins(self._needed(box, codes), codes))
             left = left[~self._holds(box, self.codes)[left]]
         return boxes
 
     def _label(self, feature: int, low: int, high: int) -> Label:
-        if feature in self.steps:
-            return Label(self.steps[feature].condition(low, high))
+        if (steps := self.steps.get(feature)) is not None:
+            if high - low == len(steps):  # it bars only blanks
+                return Label(Interval(steps.column, value_text(steps.least[0]), includes_low=True))
+            return Label(steps.condition(low, high))
         column = self.features[feature]
         return Label(Equals(column.type, column.texts(low + 1)[low]))
 

@@ -98,7 +98,8 @@ def _extend(task: Task, beams: Beams, stem: np.ndarray, conclusion: int) -> None
         for k in range(len(stem)):
             if stem[k, FEATURE] == feature:
                 place, low, high, length = k, stem[k, LOW], stem[k, HIGH], size
-        if place < 0 or high - low < 2 - (length > size):
+        is_full, is_settled = place < 0, length == size and high - low == 1
+        if is_full or is_settled:
             continue
         for k in range(2 * high + 2):
             counts[k] = 0
@@ -141,8 +142,8 @@ def _extend_each(task: Task, beams: Beams, stems: np.ndarray, conclusions: np.nd
         _extend(task, beams, stems[k], conclusions[k])
 
 
-def surest_rule(task: Task, width: int) -> tuple[int, np.ndarray] | None:
-    """Its class and its conditions; None if no box raises any class's share."""
+def surest_rule(task: Task, width: int) -> np.ndarray | None:
+    """Its conditions; None if no box raises any class's share."""
     beams, conclusions = new_beams(task, width), np.flatnonzero(task.totals)
     stems = np.full((len(conclusions), *beams.boxes.shape[2:]), -1)
     for _ in range(stems.shape[1] + 1):  # a condition may take two bounds
@@ -165,4 +166,4 @@ def surest_rule(task: Task, width: int) -> tuple[int, np.ndarray] | None:
     if beams.scores[_BEST, 0] == 0:
         return None
     box = beams.boxes[_BEST, 0]
-    return int(beams.classes[_BEST, 0]), box[box[:, FEATURE] >= 0]
+    return box[box[:, FEATURE] >= 0]

@@ -1,6 +1,8 @@
 """The rows of both sides of a long itemset, kept while its items are dealt.
 
-A count then takes one pass over the words, however many items the side has.
+To split an itemset into a rule, the search deals its items one at a time to the antecedent or the
+consequent. `sides[depth]` holds the rows that have all of each side's items so far, so that a count
+takes one pass over the words, however many items the side has.
 """
 
 import numpy as np

@@ -124,18 +124,18 @@ def _split(
     counter, frames, rule, size = worker.counter, worker.frames, worker.lists[RULE], len(itemset)
     items, keys = worker.lists[ORDERED][:size], worker.lists[KEYS][:size]
     # Deal first the items whose loss hurts a side most, so that the bounds bite early.
-    symmetric, sides, is_kept = True, worker.sides, can_keep(worker.sides, counter, size)
-    if is_kept:
+    symmetric, sides, has_sides = True, worker.sides, can_keep(worker.sides, counter, size)
+    if has_sides:
         lay_out(sets, sides, counter, itemset)
     for k, item in enumerate(itemset):
         items[k], symmetric = item, symmetric and role_of(limits, item) & EITHER == EITHER
-        if is_kept:
+        if has_sides:
             keys[k] = count_with_later(sides, counter, k, 0)
             deal(sides, counter, k, 0)
         else:
             keys[k] = count_without(sets, counter, itemset, k)
     sort_by(keys, items)
-    if is_kept:
+    if has_sides:
         lay_out(sets, sides, counter, items)
     span = rivals(incumbents, sets.n_rows, 0, c)
     depth = n_kept = 0
@@ -147,7 +147,7 @@ def _split(
             continue
         if frame[_TRIED] == 0:
             for side in range(2):
-                if is_kept and depth < size - 1:
+                if has_sides and depth < size - 1:
                     frame[_WITHOUT + side] = count_with_later(sides, counter, depth, side)
                     continue
                 rest = worker.lists[SPARE]
@@ -183,7 +183,7 @@ def _split(
         if not _is_worth(limits, sets.n_rows, size, wanted, (c, a, b), proving):
             continue
         if depth < size - 1:
-            if is_kept:
+            if has_sides:
                 deal(sides, counter, depth, side)
             depth += 1
             child = frames[depth]

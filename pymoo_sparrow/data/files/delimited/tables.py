@@ -117,17 +117,19 @@ class TextTable:
         """Texts, but for those `numeric` columns that stay so to the end."""
         start, width = self.file.tell(), len(self.names)
         pieces: list[list[Any]] = [[] for _ in range(width)]
+        mixed: set[int] = set()
         for chunk in self._chunks(numeric):
             *columns, spare = (values for _, values in chunk.items())
             # pandas types each chunk by itself, so above a late word it has made "1.10" a number.
-            if mixed := {k for k in numeric if k < width and columns[k].dtype.kind not in "iuf"}:
-                del pieces, columns
-                self.file.seek(start)
-                return self._parse(numeric - mixed)
+            mixed |= {k for k in numeric if k < width and columns[k].dtype.kind not in "iuf"}
             if len(overflow := spare.index[spare.notna()]):
                 raise self._too_long(f"data row {overflow[0] + 1:,}")
-            for k, one in enumerate(columns):
+            for k, one in enumerate(() if mixed else columns):
                 pieces[k].append(one.to_numpy(copy=True) if k in numeric else _coded(one))
+        if mixed:
+            del pieces
+            self.file.seek(start)
+            return self._parse(numeric - mixed)
         cells: list[_Cells] = []
         for k in range(width):
             own, pieces[k] = pieces[k], []
