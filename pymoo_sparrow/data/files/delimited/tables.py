@@ -39,6 +39,25 @@ def _coded(texts: pd.Series) -> tuple[np.ndarray, pd.Index]:
     return codes.astype(np.min_scalar_type(-len(found) - 1)), found
 
 
+class _Numbers:
+    """A growing column. Joining its pieces at the end would hold each number twice."""
+
+    def __init__(self) -> None:
+        self._room, self._n = np.empty(0, np.uint8), 0
+
+    def append(self, values: np.ndarray) -> None:
+        end, dtype = self._n + len(values), np.result_type(self._room, values)
+        if end > len(self._room) or dtype != self._room.dtype:
+            # Room that is never written to takes no memory.
+            room = np.empty(end * (4 if self._n else 1), dtype)
+            room[: self._n] = self.filled()
+            self._room = room
+        self._room[self._n : end], self._n = values, end
+
+    def filled(self) -> np.ndarray:
+        return self._room[: self._n]
+
+
 @dataclass(frozen=True)
 class _Texts:
     """A column's distinct texts, and each row's place among them, or -1."""
@@ -116,7 +135,7 @@ class TextTable:
     def _parse(self, numeric: set[int]) -> list[_Cells]:
         """Texts, but for those `numeric` columns that stay so to the end."""
         start, width = self.file.tell(), len(self.names)
-        pieces: list[list[Any]] = [[] for _ in range(width)]
+        pieces: list[Any] = [_Numbers() if k in numeric else [] for k in range(width)]
         mixed: set[int] = set()
         for chunk in self._chunks(numeric):
             *columns, spare = (values for _, values in chunk.items())
@@ -125,7 +144,7 @@ class TextTable:
             if len(overflow := spare.index[spare.notna()]):
                 raise self._too_long(f"data row {overflow[0] + 1:,}")
             for k, one in enumerate(() if mixed else columns):
-                pieces[k].append(one.to_numpy(copy=True) if k in numeric else _coded(one))
+                pieces[k].append(one.to_numpy() if k in numeric else _coded(one))
         if mixed:
             del pieces
             self.file.seek(start)
@@ -133,7 +152,7 @@ class TextTable:
         cells: list[_Cells] = []
         for k in range(width):
             own, pieces[k] = pieces[k], []
-            cells.append(np.concatenate(own) if k in numeric else self._texts(own, k))
+            cells.append(own.filled() if k in numeric else self._texts(own, k))
         return cells
 
     def _chunks(self, numeric: set[int]) -> Iterator[pd.DataFrame]:
