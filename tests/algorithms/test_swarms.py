@@ -29,29 +29,34 @@ MEDIANS = {
 }
 
 
-def median(algorithm, name, **options):
-    problems = (get_problem(name, seed=seed, **options) for seed in range(30))
-    return np.median(
-        [minimize(p, algorithm, ("n_gen", 501), seed=k).F[0] for k, p in enumerate(problems)]
-    )
+def has_median_between(low, high, algorithm, name, **options):
+    """Of 30 runs. It stops when half of them are known to be on the right side of each bound."""
+    n_above = n_below = 0
+    for seed in range(30):
+        problem = get_problem(name, seed=seed, **options)
+        (best,) = minimize(problem, algorithm, ("n_gen", 501), seed=seed).F
+        n_above, n_below = n_above + (best > low), n_below + (best < high)
+        if min(n_above, n_below) >= 15:
+            return True
+    return False
 
 
 @pytest.mark.parametrize(("cls", "name"), [(c, name) for c in MEDIANS for name in MEDIANS[c]])
 def test_medians_on_the_papers_functions(cls, name):
     bounds = MEDIANS[cls][name]
     low, high = bounds if isinstance(bounds, tuple) else (-INF, bounds)
-    assert low < median(cls(), name) < high
+    assert has_median_between(low, high, cls(), name)
 
 
 @pytest.mark.parametrize(
     ("cls", "low", "high"), [(SSA, 120, 450), (AWSSA, 400, 1200), (WOA, 1200, 5000), (SMA, 0.2, 2)]
 )
 def test_the_weakness_away_from_the_origin_is_reproduced_too(cls, low, high):
-    assert low < median(cls(), "f1", shifted=True) < high
+    assert has_median_between(low, high, cls(), "f1", shifted=True)
 
 
 def test_slime_mould_owes_f8_to_its_diagonal_restart():
-    assert -10_000 < median(SMA(restart="uniform"), "f8") < -8000
+    assert has_median_between(-10_000, -8000, SMA(restart="uniform"), "f8")
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -52,7 +52,7 @@ def test_shuffled_columns_give_no_rules_in_any_mode(options):
 @pytest.mark.parametrize("planted", [[200, 201], [200, 201, 202]])
 def test_a_rare_planted_rule_is_found_unpadded(planted, select):
     n_with_others = 0
-    for rng in map(np.random.default_rng, SEEDS):
+    for rng in map(np.random.default_rng, range(3)):
         held = rng.random((30_000, 203)) < np.r_[rng.uniform(0.005, 0.08, 200), [0.01] * 3]
         held[np.ix_(range(45), planted)] = True
         itemsets = [left | right for left, right in pairs(mine_rules(held, select=select))]

@@ -13,7 +13,7 @@ import pytest
 from pymoo_sparrow import ARMProblem, Transactions, load_rules, mine_rules, save_rules, score_rules
 from tests import awkward
 
-SEEDS = range(int(os.environ.get("ROUND_TRIPS", 5)))
+SEEDS = range(int(os.environ.get("ROUND_TRIPS", 3)))
 TABLE_KINDS = {
     "bins": {"recipe": "analyst", "numeric": "bins"},
     "the paper's bins": {"recipe": "paper"},

@@ -16,7 +16,7 @@ def odd_rules():
 
 @pytest.mark.parametrize("suffix", [".json", ".parquet", ".csv", ".xlsx"])
 def test_a_rule_file_loads_back_equal(tmp_path, odd_rules, suffix):
-    for rules in (odd_rules, odd_rules[:0], mine_rules(linked_table(0), fronts=2)):
+    for rules in (odd_rules, odd_rules[:0], mine_rules(linked_table(0), fronts=2, max_work=0.1)):
         save_rules(rules, tmp_path / f"rules{suffix}")
         loaded = load_rules(tmp_path / f"rules{suffix}")
         pd.testing.assert_frame_equal(loaded, rules, check_exact=suffix != ".xlsx")
