@@ -12,7 +12,6 @@ import pytest
 from pymoo_sparrow import NoRulesWarning, mine_rules, score_rules
 from pymoo_sparrow.rules.model.space import MAX_LENGTH
 from pymoo_sparrow.rules.solvers.proof import Proof
-from tests.algorithms.seeds import SEEDS
 from tests.plain import pairs
 from tests.samples import linked_table
 
