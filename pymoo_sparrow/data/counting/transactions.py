@@ -194,7 +194,9 @@ class Transactions:
         kept = columns_meant(mentioned.kept, names)
         wants_means = mentioned.wants_means and source.weights is None
         targets = Targets.of(mentioned.targets, names, wants_means)
-        clues = Clues(kept=kept, valued=columns_valued(mentioned.kept, names))
+        # As utilities, a sheet's amounts are not lost, whatever the target.
+        explained = () if weighting.utility is True else columns_meant(mentioned.targets, names)
+        clues = Clues(kept=kept, valued=columns_valued(mentioned.kept, names), targets=explained)
         baskets, frame, shape, n_columns = arrange(source, reading, weighting, clues)
         lines = None if baskets is None else baskets.rows_of_lines
         origin, columns = Origin((), source.path, n_columns, shape, lines), []

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
@@ -163,7 +163,9 @@ def _of_one_kind(found: dict[Any, _Marks], is_alone: bool) -> dict[Any, _Marks]:
     }
 
 
-def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[Any, Hashable]:
+def find_flags(
+    columns: Sequence[Profile], n_others: int, insist: bool, targets: Collection[str]
+) -> dict[Any, Hashable]:
     """The columns that are flags, each with its item. `n_others` stand beside `columns`."""
     marked = {one.name: own for one in columns if (own := _marks(one)) is not None}
     n_using = Counter(letter for one in marked.values() for letter in one.letters)
@@ -175,6 +177,10 @@ def find_flags(columns: Sequence[Profile], n_others: int, insist: bool) -> dict[
     if insist:
         numeric = {one.name: one.name for one in columns if is_numeric(one.sample)}
         return numeric | _items(marked)
+    fractions = {name for name, one in marked.items() if one.kind is _Kind.FRACTIONS}
+    if targets and not any(str(name) in targets for name in fractions):
+        # How much there is may be what explains another column, and a flag would lose that.
+        marked = {name: one for name, one in marked.items() if name not in fractions}
     found, n_ordinary = _without_total(marked), n_others + len(columns) - len(marked)
     if not n_ordinary and len(found) > 1 and _are_one_hot(list(found.values())):
         return _items(found)

@@ -35,6 +35,7 @@ class Clues(NamedTuple):
     nameless: bool = False
     kept: Collection[str] = ()  # columns that are asked about
     valued: Collection[str] = ()  # those of which a value is, as in "churn=no"
+    targets: Collection[str] = ()  # those that the other columns are to explain
     lists: Mapping[str, str] = {}  # in earlier data of its kind, with their separators
 
 
@@ -132,7 +133,7 @@ def _of_wide_rows(columns: Sequence[Profile], reading: Reading, clues: Clues) ->
     if slots is not None:
         roles |= {one.name: Role.SLOT for one in slots.columns}
     elif reading.shape in (None, "onehot") and rest:
-        flags = find_flags(rest, n_others, insist=reading.shape == "onehot")
+        flags = find_flags(rest, n_others, reading.shape == "onehot", clues.targets)
         roles |= dict.fromkeys(flags, Role.FLAG)
     if not (slots or flags or lists):
         if reading.shape == "onehot":

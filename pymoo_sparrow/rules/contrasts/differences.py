@@ -6,11 +6,13 @@ higher too. The data do not say which side drives the other, so the same goes fo
 round, said of the rows that have its sides and of those that lack them.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaln, xlog1py, xlogy
+from scipy.special import betaln
 
+from pymoo_sparrow._jit import inline, kernel
 from pymoo_sparrow.data.counting.transactions import Transactions
 from pymoo_sparrow.rules.contrasts.groups import Groups
 from pymoo_sparrow.rules.model.fisher import log_p_values
@@ -52,31 +54,43 @@ def tables_by_class(
     return np.column_stack([np.bincount(one + 1, minlength=n_classes + 1)[1:] for one in own])
 
 
+@inline
+def _log_likelihood(hits: float, n: float, chance: float) -> float:
+    of_hits = hits * math.log(chance) if hits > 0 else 0.0
+    return of_hits + ((n - hits) * math.log1p(-chance) if n > hits else 0.0)
+
+
+@kernel
 def _fit_of_ratio(tables: np.ndarray) -> tuple[float, float]:
     """The likeliest common log ratio of some classes, and its log likelihood.
 
     Each class has a base rate of its own (Miettinen & Nurminen, 1985).
     """
-    c, a, b, n = tables[tables[:, 3] > 0].T.astype(float)
-    low, high = -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO
-    for _ in range(_HALVINGS):
-        ratio = np.exp(middle := (low + high) / 2)
-        half = (ratio * (a + b - c) + c + n - a) / 2
-        base = np.minimum(b / (half + np.sqrt(np.maximum(half**2 - ratio * n * b, 0))), 1)
-        inside = np.minimum(ratio * base, 1)
-        # The likelihood's slope, from whichever side is not at a chance of 1.
-        slopes = np.where(
-            inside < base,
-            (c - a * inside) / np.maximum(1 - inside, 1e-12),
-            ((n - a) * base - (b - c)) / np.maximum(1 - base, 1e-12),
-        )
-        low, high = (middle, high) if slopes.sum() > 0 else (low, middle)
-    hits = xlogy(c, inside) + xlogy(b - c, base)
-    return middle, float((hits + xlog1py(a - c, -inside) + xlog1py(n - a - b + c, -base)).sum())
+    low, high, middle, likelihood = -_WIDEST_LOG_RATIO, _WIDEST_LOG_RATIO, 0.0, 0.0
+    for halving in range(_HALVINGS):
+        middle, slope = (low + high) / 2, 0.0
+        ratio = math.exp(middle)
+        for k in range(len(tables)):
+            c, a, b, n = tables[k, 0], tables[k, 1], tables[k, 2], tables[k, 3]
+            if n == 0:
+                continue
+            half = (ratio * (a + b - c) + c + n - a) / 2
+            base = min(b / (half + math.sqrt(max(half**2 - ratio * n * b, 0.0))), 1.0)
+            inside = min(ratio * base, 1.0)
+            # The likelihood's slope, from whichever side is not at a chance of 1.
+            if inside < base:
+                slope += (c - a * inside) / max(1 - inside, 1e-12)
+            else:
+                slope += ((n - a) * base - (b - c)) / max(1 - base, 1e-12)
+            if halving == _HALVINGS - 1:
+                likelihood += _log_likelihood(c, a, inside) + _log_likelihood(b - c, n - a, base)
+        low, high = (middle, high) if slope > 0 else (low, middle)
+    return middle, likelihood
 
 
 def ratio_deviance(strong: np.ndarray, weak: np.ndarray) -> float:
     """Zero unless the rule's ratio is above 1 in the `strong` classes, and above the others'."""
+    strong, weak = np.ascontiguousarray(strong, float), np.ascontiguousarray(weak, float)
     (high, of_strong), (low, of_weak) = _fit_of_ratio(strong), _fit_of_ratio(weak)
     if high <= max(low, 0):
         return 0.0

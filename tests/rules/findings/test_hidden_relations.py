@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pymoo_sparrow import NoRulesWarning, mine_rules, plots, recommend
+from pymoo_sparrow import NoRulesWarning, mine_rules, plots, recommend, score_rules
 from tests.plain import pairs
 
 N = 3000
@@ -98,3 +98,14 @@ def test_a_box_is_one_rule_and_not_four_bounds(rng):
         first = mine_rules(table.assign(y=np.where(box, "in", "out"))).iloc[0]
         assert first["count"] > 0.95 * box.sum() and first["confidence"] > 0.95
         assert len(first["antecedents"]) == 2
+
+
+@pytest.mark.parametrize("target", ["class", "class=1"])
+def test_amounts_that_are_mostly_zero_explain_a_target_by_their_size(target):
+    rng = np.random.default_rng(0)
+    amounts = rng.uniform(0.01, 10, (2000, 12)).round(2) * (rng.random((2000, 12)) < 0.15)
+    table = pd.DataFrame(amounts).add_prefix("x").assign(**{"class": (amounts[:, 3] > 7) * 1})
+    rules = mine_rules(table, target=target)
+    assert rules[rules["consequents"] == {"class=1"}]["confidence"].max() == 1
+    pd.testing.assert_frame_equal(score_rules(rules, table), rules)
+    assert "baskets" in mine_rules(table, target="x3").attrs["notes"][0]
