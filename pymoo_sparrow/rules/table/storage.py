@@ -230,14 +230,24 @@ def _from_json(path: Path) -> _Stored:
     return _Stored(table, [dict(rule).get(_DEFINITIONS, {}) for rule in stored["rules"]])
 
 
+def _definitions_in(cell: Any, number: int) -> Any:
+    try:
+        return {} if pd.isna(cell) else json.loads(str(cell))  # a rule added by hand has none
+    except ValueError:
+        raise ValueError(
+            f"the {_DEFINITIONS} of rule {number} are damaged; "
+            "empty that cell to read the rule by its labels"
+        ) from None
+
+
 def _from_sheet(path: Path) -> _Stored:
     table = read_sheet(path)
     definitions: list[Any] = [None] * len(table)
     for name in table.columns:
         if name.lower() == _WORDS:
             del table[name]
-        elif name.lower() == _SHEET_DEFINITIONS:  # a rule that was added by hand has none
-            definitions = [{} if pd.isna(cell) else json.loads(cell) for cell in table.pop(name)]
+        elif name.lower() == _SHEET_DEFINITIONS:
+            definitions = [_definitions_in(cell, k) for k, cell in enumerate(table.pop(name), 1)]
         elif name.lower().startswith(f"{_DEFINITIONS}, version "):
             _refuse_version(name.rpartition(" ")[2])
     return _Stored(table, definitions)

@@ -66,6 +66,7 @@ def test_figures_are_read_as_shown_and_a_rule_added_by_hand_has_none(tmp_path):
         ("r.csv", f"{HEADER}thé", "CSV UTF-8"),
         ("r.csv", "antecedents,consequents,lift,Lift", "both called 'lift'"),
         ("r.csv", "", "no row names"),
+        ("r.csv", f"antecedents;consequents;item definitions, version 2\n{RULE};x", "of rule 1"),
         ("r.xlsx", "", "not a readable spreadsheet"),
         ("r.json", '{"format": "pymoo-sparrow rules"}', "'version' is missing"),
     ],
