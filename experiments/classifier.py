@@ -1,10 +1,11 @@
 """RuleClassifier beside a tree, a forest, RIPPER and FIGS, in five-fold cross-validation."""
 
 import warnings
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import KFold, cross_validate
 from sklearn.tree import DecisionTreeClassifier
@@ -43,18 +44,36 @@ def load(bench: Bench, name: str) -> pd.DataFrame:
             .rename(columns={"x36": "class"})
         )
     if name == "supermarket":
-        return read_file(bench.data / "data/real/supermarket.arff", Reading()).content.fillna("no")
+        return (
+            read_file(bench.data / "data/real/supermarket.arff", Reading())
+            .content.astype(object)
+            .fillna("no")
+        )
     return bench.load(name)
+
+
+class _Ripper(BaseEstimator):
+    """wittgenstein's own class lacks the tags that scikit-learn asks for."""
+
+    def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
+        from wittgenstein import RIPPER
+
+        self.model_ = RIPPER(random_state=0)
+        self.model_.fit(X, y, pos_class=int(np.bincount(y).argmin()))
+        return self
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        positive = self.model_.pos_class
+        return np.where(self.model_.predict(X), positive, 1 - positive)
 
 
 def _peers(y: np.ndarray) -> dict[str, tuple[Any, Any]]:
     """Each with the number of its rules or leaves. RIPPER takes only two classes."""
     from imodels import FIGSClassifier
-    from wittgenstein import RIPPER
 
     peers = {"FIGS": (FIGSClassifier(), lambda model: model.complexity_ + len(model.trees_))}
     if y.max() == 1:
-        peers["RIPPER"] = RIPPER(random_state=0), lambda model: len(model.ruleset_) + 1
+        peers["RIPPER"] = _Ripper(), lambda model: len(model.model_.ruleset_) + 1
     return peers
 
 
