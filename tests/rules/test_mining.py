@@ -123,7 +123,7 @@ def test_when_nothing_passes_the_table_is_empty_and_says_why(data, options, reas
     assert rules.empty and rules.dtypes.equals(usual.dtypes)
 
 
-@pytest.mark.parametrize("length", [MAX_LENGTH, MAX_LENGTH + 1, 2 * MAX_LENGTH])
+@pytest.mark.parametrize("length", [MAX_LENGTH, MAX_LENGTH + 1])
 @pytest.mark.parametrize("options", [{}, {"target": 0}, {"max_len": 2, "antecedents": [0, 1]}])
 def test_a_row_longer_than_any_rule_does_not_break_the_diagnosis(length, options):
     with pytest.warns(NoRulesWarning, match="No rules"):

@@ -205,7 +205,7 @@ def test_the_papers_run_reaches_its_share_and_survives_a_recount(shared):
     assert of_ours >= max(0.5, of_blind + 0.01)
 
 
-OTHERS = {"mushroom": "mushroom.dat", "groceries": "groceries.csv", "sonar": "sonar.csv"}
+OTHERS = {"groceries": "groceries.csv"}  # experiments.fronts also checks Mushroom and Sonar
 
 
 @pytest.mark.parametrize("name", [*PAPER, *OTHERS])
