@@ -30,13 +30,13 @@ MEDIANS = {
 
 
 def has_median_between(low, high, algorithm, name, **options):
-    """Of 30 runs. It stops when half of them are known to be on the right side of each bound."""
+    """Of 30 runs. It stops when most of them are known to be on the right side of each bound."""
     n_above = n_below = 0
     for seed in range(30):
         problem = get_problem(name, seed=seed, **options)
         (best,) = minimize(problem, algorithm, ("n_gen", 501), seed=seed).F
         n_above, n_below = n_above + (best > low), n_below + (best < high)
-        if min(n_above, n_below) >= 15:
+        if min(n_above, n_below) > 15:
             return True
     return False
 
